@@ -1,0 +1,43 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import { defineConfig } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+const tests = ['**/*.test.ts', '**/test/**/*.ts'];
+
+/** Which layers each layer's source may import. Nothing imports a service but the tools in infra/. */
+const layers = {
+  'layer:framework': ['layer:framework'],
+  'layer:domain': ['layer:framework', 'layer:domain'],
+  'layer:service': ['layer:framework', 'layer:domain'],
+  'layer:testing': ['layer:framework', 'layer:testing'],
+  'layer:infra': ['layer:framework', 'layer:domain', 'layer:service', 'layer:testing', 'layer:infra'],
+};
+
+function boundaries(alsoAllowed) {
+  const depConstraints = Object.entries(layers).map(([sourceTag, tags]) => ({
+    sourceTag,
+    onlyDependOnLibsWithTags: [...tags, ...alsoAllowed],
+  }));
+  return { '@nx/enforce-module-boundaries': ['error', { depConstraints }] };
+}
+
+export default defineConfig(
+  { ignores: ['**/dist', '.nx'] },
+  js.configs.recommended,
+  { plugins: { '@nx': nx }, rules: { eqeqeq: 'error' } },
+  {
+    files: ['**/*.ts'],
+    ignores: tests,
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      ...boundaries([]),
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true, allowBoolean: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { files: tests, extends: [typescript.configs.recommended], rules: boundaries(['layer:testing']) },
+);

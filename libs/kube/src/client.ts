@@ -1,0 +1,171 @@
+import { isKubeError, KubeError } from './kube-error.ts';
+import { groupOf, type Kind, type KubeObject, type Live, type ObjectRef } from './objects.ts';
+import { createTransport, type Request, type TransportOptions } from './transport.ts';
+
+const REQUEST_SILENCE_MS = 15_000;
+/** The server ends each watch after this long, so a longer silence means that the connection is dead. */
+const WATCH_SECONDS = 20;
+const WATCH_SILENCE_MS = 23_000;
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export interface ListOptions extends CallOptions {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface Page<T extends KubeObject> {
+  items: Live<T>[];
+  resourceVersion: string;
+}
+
+export interface WatchEvent<T extends KubeObject> {
+  /** A bookmark's object holds a resource version and nothing else. */
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: Live<T>;
+}
+
+type Write = <T extends KubeObject>(kind: Kind<T>, object: NoInfer<T>, options?: CallOptions) => Promise<Live<T>>;
+
+/** Objects travel as plain JSON: nothing is renamed, converted or dropped. Nothing is retried. */
+export interface KubeClient extends AsyncDisposable {
+  /** Undefined when there is no such object. */
+  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options?: CallOptions): Promise<Live<T> | undefined>;
+  list<T extends KubeObject>(kind: Kind<T>, options?: ListOptions): Promise<Live<T>[]>;
+  /** One consistent listing, a page at a time. */
+  pages<T extends KubeObject>(kind: Kind<T>, options?: ListOptions): AsyncIterable<Page<T>>;
+  /** Ends when the server ends it. Throws on an error event (410 included) and on a dead connection. */
+  watch<T extends KubeObject>(kind: Kind<T>, from: string, options?: ListOptions): AsyncIterable<WatchEvent<T>>;
+  create: Write;
+  replace: Write;
+  replaceStatus: Write;
+  /** Server-side apply, taking the fields it sets from any other manager. */
+  apply: Write;
+  /** A JSON merge patch. */
+  patch<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, patch: object, options?: CallOptions): Promise<Live<T>>;
+  delete(
+    kind: Kind,
+    ref: ObjectRef,
+    options?: CallOptions & { propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' },
+  ): Promise<void>;
+}
+
+export interface KubeClientOptions extends Omit<TransportOptions, 'userAgent'> {
+  /** Who the API server records as the owner of the fields we write. Also the user agent. */
+  fieldManager: string;
+}
+
+export function createKubeClient({ fieldManager, ...options }: KubeClientOptions): KubeClient {
+  const transport = createTransport({ ...options, userAgent: fieldManager });
+  // An unknown field is an error rather than silently dropped.
+  const writing = { fieldManager, fieldValidation: 'Strict' };
+
+  async function call<Reply>(request: Omit<Request, 'silenceMs'>): Promise<Reply> {
+    const body = await transport.send({ ...request, silenceMs: REQUEST_SILENCE_MS });
+    return (await body.json()) as Reply;
+  }
+
+  async function* pages<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): AsyncIterable<Page<T>> {
+    const { namespace, signal, labelSelector, fieldSelector } = options;
+    let next: string | undefined;
+    do {
+      const query = { labelSelector, fieldSelector, limit: 500, continue: next };
+      const { items, metadata } = await call<{
+        items: Live<T>[];
+        metadata: { resourceVersion: string; continue?: string };
+      }>({ method: 'GET', path: collectionPath(kind, namespace), query, signal });
+      // Lists of built-in kinds leave these two out of their items.
+      for (const item of items) Object.assign(item, { apiVersion: kind.apiVersion, kind: kind.kind });
+      yield { items, resourceVersion: metadata.resourceVersion };
+      next = metadata.continue;
+    } while (next);
+  }
+
+  const put =
+    (subresource: string): Write =>
+    async (kind, body, { signal } = {}) =>
+      call({ method: 'PUT', path: objectPath(kind, body.metadata) + subresource, query: writing, body, signal });
+
+  return {
+    pages,
+    replace: put(''),
+    replaceStatus: put('/status'),
+    [Symbol.asyncDispose]: () => transport.close(),
+
+    async get(kind, ref, { signal } = {}) {
+      try {
+        return await call({ method: 'GET', path: objectPath(kind, ref), signal });
+      } catch (error) {
+        if (isKubeError(error, 404)) return undefined;
+        throw error;
+      }
+    },
+
+    list: async (kind, options) => (await Array.fromAsync(pages(kind, options))).flatMap((page) => page.items),
+
+    async *watch<T extends KubeObject>(kind: Kind<T>, resourceVersion: string, options: ListOptions = {}) {
+      const { namespace, signal, labelSelector, fieldSelector } = options;
+      const watching = { watch: true, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS };
+      const body = await transport.send({
+        method: 'GET',
+        path: collectionPath(kind, namespace),
+        query: { ...watching, resourceVersion, labelSelector, fieldSelector },
+        signal,
+        silenceMs: WATCH_SILENCE_MS,
+      });
+      for await (const line of lines(body)) {
+        const event = JSON.parse(line) as WatchEvent<T> | { type: 'ERROR'; object: { code: number; message: string } };
+        if (event.type === 'ERROR') throw new KubeError(event.object.code, event.object.message);
+        yield event;
+      }
+    },
+
+    create: (kind, body, { signal } = {}) =>
+      call({ method: 'POST', path: collectionPath(kind, body.metadata.namespace), query: writing, body, signal }),
+
+    async apply(kind, body, { signal } = {}) {
+      const [path, contentType] = [objectPath(kind, body.metadata), 'application/apply-patch+yaml'];
+      return call({ method: 'PATCH', path, query: { ...writing, force: true }, body, contentType, signal });
+    },
+
+    async patch(kind, ref, body, { signal } = {}) {
+      const contentType = 'application/merge-patch+json';
+      return call({ method: 'PATCH', path: objectPath(kind, ref), query: writing, body, contentType, signal });
+    },
+
+    async delete(kind, ref, { signal, propagationPolicy = 'Background' } = {}) {
+      await call({ method: 'DELETE', path: objectPath(kind, ref), body: { propagationPolicy }, signal });
+    },
+  };
+}
+
+/** Not `readline`: it also breaks at separators that JSON allows inside strings. */
+async function* lines(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string> {
+  const decoder = new TextDecoder();
+  let unfinished = '';
+  for await (const chunk of chunks) {
+    const parts = decoder.decode(chunk, { stream: true }).split('\n');
+    parts[0] = unfinished + String(parts[0]);
+    unfinished = parts.pop() ?? '';
+    yield* parts;
+  }
+}
+
+function collectionPath(kind: Kind, namespace: string | undefined): string {
+  const root = groupOf(kind) ? '/apis' : '/api';
+  const scope = kind.scope === 'Namespaced' && namespace ? `/namespaces/${segment(namespace)}` : '';
+  return `${root}/${kind.apiVersion}${scope}/${kind.plural}`;
+}
+
+function objectPath(kind: Kind, { namespace, name }: ObjectRef): string {
+  if (kind.scope === 'Namespaced' && !namespace) throw new Error(`${kind.kind} ${name} needs a namespace`);
+  return `${collectionPath(kind, namespace)}/${segment(name)}`;
+}
+
+function segment(name: string): string {
+  if (/^\.{0,2}$|[/%]/.test(name)) throw new Error(`${JSON.stringify(name)} cannot be the name of an object`);
+  return encodeURIComponent(name);
+}

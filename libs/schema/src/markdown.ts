@@ -1,0 +1,22 @@
+export function code(text: string): string {
+  const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return longestRun > 0 ? `${fence} ${text} ${fence}` : `${fence}${text}${fence}`;
+}
+
+export function json(value: unknown): string {
+  return code(JSON.stringify(value));
+}
+
+/** Outside code spans, a placeholder such as `<name>` would vanish as an HTML tag. */
+export function prose(text = ''): string {
+  return text.replace(/`[^`]*`|</g, (found) => (found === '<' ? '&lt;' : found));
+}
+
+/** A heading and its table, or nothing when there are no rows. */
+export function section(title: string, header: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
+  const cell = (text: string): string => text.replaceAll('|', '\\|').replace(/\s*\n\s*/g, ' ');
+  const lines = [header, header.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`);
+  return [`## ${title}`, lines.join('\n')];
+}

@@ -1,0 +1,112 @@
+import type { ObjectOf } from '@chandler/kube';
+import { defineKind, field } from '@chandler/schema';
+import { z } from 'zod';
+import { DATABASE_GROUP, ENGINES, ENVIRONMENTS, objectName, SIZES, version } from './database-fields.ts';
+
+export const CLAIM_FINALIZER = `${DATABASE_GROUP}/cleanup`;
+
+/** One-off decisions. They are annotations so that a person can make them on a claim that Git keeps in sync. */
+export const CLAIM_ANNOTATIONS = {
+  deletionPolicy: `${DATABASE_GROUP}/deletion-policy`,
+  holder: `${DATABASE_GROUP}/holder`,
+  startEmpty: `${DATABASE_GROUP}/start-empty`,
+  skipFinalSnapshot: `${DATABASE_GROUP}/skip-final-snapshot`,
+} as const;
+
+const adopt = z.object({
+  identifier: z
+    .string()
+    .max(63)
+    .regex(/^[a-z](-?[a-z0-9])*$/)
+    .describe("The RDS instance or ElastiCache replication group, in the class's account and region."),
+  passwordSecret: objectName
+    .optional()
+    .describe("A Secret in the claim's namespace whose key `password` holds the database's present password."),
+  resetPassword: z
+    .boolean()
+    .optional()
+    .describe('Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.'),
+});
+
+const spec = z.object({
+  engine: field(z.enum(ENGINES), { immutable: true }).describe('postgres and mysql run on RDS, redis on ElastiCache.'),
+  storageGB: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .describe('The least storage to have; RDS gives at least 20. For redis, usable memory, which picks the node type.'),
+  environment: field(z.enum(ENVIRONMENTS), { immutable: true }).describe(
+    'Picks the built-in defaults, and the class unless className is set.',
+  ),
+  deletionProtection: z.boolean().default(false).describe('While true, deleting the claim deletes nothing.'),
+  size: z.enum(SIZES).optional().describe('The instance size, which the class maps to an instance class.'),
+  version: version.optional().describe('The least engine version to have, in quotes, such as "17" or "17.2".'),
+  className: field(objectName.optional(), { immutable: true }).describe(
+    'The DatabaseClass; by default the one named like the environment.',
+  ),
+  databaseName: field(
+    z
+      .string()
+      .max(63)
+      .regex(/^[a-zA-Z][a-zA-Z0-9_]*$/)
+      .optional(),
+    { immutable: true },
+  ).describe('The SQL database to create; by default `app`.'),
+  applyImmediately: z
+    .boolean()
+    .optional()
+    .describe('While true, changes that cause downtime start at once instead of in the maintenance window.'),
+  adopt: adopt.optional().describe('Takes over an existing database that is tagged for this claim.'),
+});
+
+const status = z.object({
+  phase: z.enum(['Provisioning', 'Ready', 'Failed', 'Deleting']).optional().describe('A summary of the conditions.'),
+  connectionSecretRef: z.string().optional().describe('The name of the Secret that logs in.'),
+  lastProvisionedAt: z.iso.datetime().optional().describe('When this claim got its present database.'),
+  location: z
+    .object({ region: z.string(), roleArn: z.string().optional(), identifier: z.string() })
+    .optional()
+    .describe('Where the database lives: a copy of its Vault record, set once it has served.'),
+  endpoint: z.string().optional().describe('The host and port.'),
+  arn: z.string().optional().describe("The database's ARN."),
+  version: z.string().optional().describe('The engine version that is running.'),
+  instanceClass: z.string().optional().describe('The instance class or node type that is running.'),
+  storageGB: z.number().optional().describe('The storage, or usable memory, that it really has.'),
+  pendingChanges: z.array(z.string()).optional().describe('Changes that AWS has accepted but not yet made.'),
+  classGeneration: z.int().optional().describe('The generation of the class that was last acted on.'),
+});
+
+export const DatabaseClaim = defineKind({
+  group: DATABASE_GROUP,
+  version: 'v1alpha1',
+  kind: 'DatabaseClaim',
+  plural: 'databaseclaims',
+  shortNames: ['dbclaim'],
+  categories: ['chandler'],
+  description: 'A request for an AWS database and a Secret that logs in to it.',
+  // Leaves room for the Secret's suffix, `-credentials`.
+  name: z.string().max(241),
+  spec: field(spec, {
+    rules: [
+      {
+        rule: "self.engine != 'redis' || !has(self.size)",
+        message: 'size does not apply to redis, where storageGB picks the node type',
+      },
+      { rule: "self.engine != 'redis' || !has(self.databaseName)", message: 'databaseName does not apply to redis' },
+    ],
+  }),
+  status,
+  columns: [
+    { name: 'Engine', type: 'string', path: '.spec.engine' },
+    { name: 'Phase', type: 'string', path: '.status.phase' },
+    { name: 'Reason', type: 'string', path: '.status.conditions[?(@.type=="Synced")].reason' },
+    { name: 'Secret', type: 'string', path: '.status.connectionSecretRef' },
+    { name: 'Version', type: 'string', path: '.status.version', priority: 1 },
+    { name: 'Endpoint', type: 'string', path: '.status.endpoint', priority: 1 },
+  ],
+});
+export type DatabaseClaim = ObjectOf<typeof DatabaseClaim>;
+
+export function classNameOf({ spec }: DatabaseClaim): string {
+  return spec.className ?? spec.environment;
+}

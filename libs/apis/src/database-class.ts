@@ -1,0 +1,124 @@
+import type { ObjectOf } from '@chandler/kube';
+import { defineKind, field } from '@chandler/schema';
+import { z } from 'zod';
+import { DATABASE_GROUP, SIZES, version } from './database-fields.ts';
+
+const awsName = z.string().min(1).max(255);
+const time = '([01][0-9]|2[0-3]):[0-5][0-9]';
+const weekTime = `(mon|tue|wed|thu|fri|sat|sun):${time}`;
+
+const instanceClass = z
+  .string()
+  .regex(/^db\.[a-z0-9.-]+$/)
+  .optional();
+
+const engine = z
+  .object({
+    versions: z
+      .array(version)
+      .min(1)
+      .max(32)
+      .optional()
+      .describe('The versions allowed; "17" allows every 17.x. The first is the default for new databases.'),
+    parameterGroup: awsName.optional().describe('The parameter group.'),
+  })
+  .optional();
+
+// No field has a CRD default: it would look like a choice, and beat the environment's built-in default.
+const spec = z.object({
+  region: z
+    .string()
+    .regex(/^[a-z]{2,4}(-[a-z]+)+-[0-9]+$/)
+    .optional()
+    .describe("The AWS region of new databases; by default the operator's own."),
+  roleArn: z
+    .string()
+    .regex(/^arn:aws[a-z-]*:iam::[0-9]{12}:role\/[A-Za-z0-9+=,.@_/-]+$/)
+    .optional()
+    .describe("An IAM role to assume, for databases in another account; by default the operator's own credentials."),
+  subnetGroup: awsName.optional().describe('The subnet group of new databases, for RDS and ElastiCache alike.'),
+  securityGroups: field(z.array(awsName).min(1).max(16).optional(), { listType: 'set' }).describe(
+    'The ids of VPC security groups.',
+  ),
+  kmsKey: z.string().min(1).max(2048).optional().describe("The KMS key of new databases; by default AWS's own."),
+  instanceClasses: z
+    .object({ small: instanceClass, medium: instanceClass, large: instanceClass })
+    .optional()
+    .describe('The RDS instance class for each size.'),
+  defaultSize: z.enum(SIZES).optional().describe('The size of a claim that names none.'),
+  engines: z
+    .object({ postgres: engine, mysql: engine, redis: engine })
+    .optional()
+    .describe('Settings for each engine.'),
+  multiAZ: z.boolean().optional().describe('A standby in another zone, with automatic failover.'),
+  backups: z
+    .object({
+      retentionDays: z.int().min(1).max(35).optional().describe('How long automated backups are kept.'),
+      window: z
+        .string()
+        .regex(new RegExp(`^${time}-${time}$`))
+        .optional()
+        .describe('When they are taken, in UTC, such as 02:00-03:00.'),
+    })
+    .optional()
+    .describe('Automated backups. They cannot be switched off.'),
+  maintenanceWindow: z
+    .string()
+    .regex(new RegExp(`^${weekTime}-${weekTime}$`))
+    .optional()
+    .describe('When changes that cause downtime are made, in UTC, such as sun:04:00-sun:05:00.'),
+  storageAutoscaling: z
+    .object({ maxGB: z.int().min(22).max(65_536).describe('The most that RDS may grow a disk to by itself.') })
+    .optional()
+    .describe('Lets RDS grow a disk that is filling up.'),
+  tags: field(z.record(z.string().min(1).max(128), z.string().max(256)).optional(), {
+    rules: [
+      { rule: 'size(self) <= 40', message: 'at most 40 tags, to leave room for the ownership tags' },
+      {
+        rule: `self.all(key, !key.startsWith('${DATABASE_GROUP}/'))`,
+        message: `keys that start with ${DATABASE_GROUP}/ are the operator's own`,
+      },
+    ],
+  }).describe('AWS tags for every database.'),
+  deletionPolicy: z
+    .enum(['Delete', 'Retain'])
+    .optional()
+    .describe('What deleting a claim does to its database. Delete, the default, takes a final snapshot.'),
+  namespaces: field(
+    z
+      .array(
+        z
+          .string()
+          .min(1)
+          .max(63)
+          .regex(/^[-a-z0-9]*\*?$/),
+      )
+      .max(1000)
+      .optional(),
+    { listType: 'set' },
+  ).describe('The namespaces that may use the class, each a name or a prefix such as team-*; by default all.'),
+  quota: z
+    .object({
+      claims: z.int().min(0).optional().describe('How many databases.'),
+      storageGB: z.int().min(0).optional().describe('The sum of their storageGB.'),
+    })
+    .optional()
+    .describe('What each namespace may have of this class. Retained databases count.'),
+});
+
+export const DatabaseClass = defineKind({
+  group: DATABASE_GROUP,
+  version: 'v1alpha1',
+  kind: 'DatabaseClass',
+  plural: 'databaseclasses',
+  scope: 'Cluster',
+  shortNames: ['dbclass'],
+  description:
+    "The platform team's policy for a group of databases: where they live, how they are set up, who gets them.",
+  spec,
+  columns: [
+    { name: 'Region', type: 'string', path: '.spec.region' },
+    { name: 'Deletion', type: 'string', path: '.spec.deletionPolicy' },
+  ],
+});
+export type DatabaseClass = ObjectOf<typeof DatabaseClass>;

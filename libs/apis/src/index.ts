@@ -1,0 +1,4 @@
+export { CLAIM_ANNOTATIONS, CLAIM_FINALIZER, classNameOf, DatabaseClaim } from './database-claim.ts';
+export { DatabaseClass } from './database-class.ts';
+export { DATABASE_GROUP, ENGINES, type Engine, type Environment, type Size } from './database-fields.ts';
+export { Website } from './website.ts';

@@ -1,0 +1,133 @@
+import { keyOf, type KubeObject, type Live, type ObjectRef } from '@chandler/kube';
+
+/** At least one of the two objects is there. `writer` is set when this process made the change itself. */
+export interface Change<T extends KubeObject> {
+  previous?: Live<T>;
+  current?: Live<T>;
+  writer?: object;
+}
+
+interface Index<T> {
+  valuesOf(object: T): readonly string[];
+  keys: Map<string, Set<string>>;
+}
+
+const versionOf = (object: Live): bigint => BigInt(object.metadata.resourceVersion);
+
+/**
+ * The objects of one kind, fed by a watch and by the replies to our own calls. Whichever is newer wins, so a reader
+ * sees its own writes however far the watch lags. Objects are frozen.
+ */
+export class Store<T extends KubeObject> {
+  readonly #objects = new Map<string, Live<T>>();
+  readonly #indexes = new Map<string, Index<Live<T>>>();
+  readonly #listeners = new Set<{ changed(change: Change<T>): void }>();
+  readonly #options: { trim(object: Live<T>): Live<T> };
+  /** The watch has delivered everything up to here. */
+  #watched = 0n;
+  readonly #recordedSinceListing = new Set<string>();
+
+  constructor(trim: (object: Live<T>) => Live<T> = (object) => object) {
+    this.#options = { trim };
+  }
+
+  get(ref: ObjectRef): Live<T> | undefined {
+    return this.#objects.get(keyOf(ref));
+  }
+
+  list(): Live<T>[] {
+    return [...this.#objects.values()];
+  }
+
+  /** Call it before the store is filled. */
+  addIndex(name: string, valuesOf: (object: Live<T>) => readonly string[]): void {
+    this.#indexes.set(name, { valuesOf, keys: new Map() });
+  }
+
+  indexed(name: string, value: string): Live<T>[] {
+    const index = this.#indexes.get(name);
+    if (!index) throw new Error(`no index is named ${name}`);
+    return [...(index.keys.get(value) ?? [])].flatMap((key) => this.#objects.get(key) ?? []);
+  }
+
+  subscribe(changed: (change: Change<T>) => void): Disposable {
+    const listener = { changed };
+    this.#listeners.add(listener);
+    return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
+  }
+
+  /** Takes the reply to a write or a direct read. */
+  record(object: Live<T>, writer?: object): void {
+    // If the watch is already past it, the object may have been deleted since.
+    if (versionOf(object) <= this.#watched || !this.#isNews(object)) return;
+    const key = keyOf(object.metadata);
+    this.#recordedSinceListing.add(key);
+    this.#set(key, this.prepare(object), writer);
+  }
+
+  /** Takes the news, from a reply, that this object is gone. */
+  forget(object: Live<T>, writer?: object): void {
+    if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) {
+      this.#set(keyOf(object.metadata), undefined, writer);
+    }
+  }
+
+  observe(type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK', object: Live<T>): void {
+    this.#watched = versionOf(object);
+    if (type === 'BOOKMARK' || !this.#isNews(object)) return;
+    const key = keyOf(object.metadata);
+    this.#recordedSinceListing.delete(key);
+    this.#set(key, type === 'DELETED' ? undefined : this.prepare(object));
+  }
+
+  /** Call it as a listing starts. */
+  beginListing(): void {
+    this.#recordedSinceListing.clear();
+  }
+
+  /**
+   * Replaces the contents with a listing of prepared objects, and announces the difference. Only what was recorded
+   * meanwhile can outrank it: versions go backwards when etcd is restored.
+   */
+  endListing(listed: readonly Live<T>[], resourceVersion: string): void {
+    this.#watched = BigInt(resourceVersion);
+    const fresh = new Map(listed.map((object) => [keyOf(object.metadata), object]));
+    for (const key of new Set([...this.#objects.keys(), ...fresh.keys()])) {
+      const [held, object] = [this.#objects.get(key), fresh.get(key)];
+      if (held && this.#recordedSinceListing.has(key) && versionOf(held) > this.#watched) continue;
+      if (held?.metadata.resourceVersion !== object?.metadata.resourceVersion) this.#set(key, object);
+    }
+  }
+
+  prepare(object: Live<T>): Live<T> {
+    return freeze(this.#options.trim(object));
+  }
+
+  #isNews(object: Live<T>): boolean {
+    const held = this.get(object.metadata);
+    return !held || versionOf(object) > versionOf(held);
+  }
+
+  #set(key: string, current: Live<T> | undefined, writer?: object): void {
+    const previous = this.#objects.get(key);
+    if (!previous && !current) return;
+    if (current) this.#objects.set(key, current);
+    else this.#objects.delete(key);
+
+    for (const index of this.#indexes.values()) {
+      for (const value of previous ? index.valuesOf(previous) : []) {
+        const keys = index.keys.get(value);
+        if (keys?.delete(key) && keys.size === 0) index.keys.delete(value);
+      }
+      for (const value of current ? index.valuesOf(current) : []) {
+        index.keys.set(value, (index.keys.get(value) ?? new Set<string>()).add(key));
+      }
+    }
+    for (const listener of this.#listeners) listener.changed({ previous, current, writer });
+  }
+}
+
+function freeze<T>(value: T): T {
+  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
+  return value;
+}

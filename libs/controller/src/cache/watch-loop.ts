@@ -1,0 +1,79 @@
+import { isKubeError, KubeError, type Kind, type KubeClient, type KubeObject, type Live } from '@chandler/kube';
+import type { Logger } from '@chandler/telemetry';
+import { backoffDelay, pause } from '../backoff.ts';
+import type { Store } from './store.ts';
+
+/** The cap keeps an operator from sleeping long after the API server is back. */
+const RECONNECT = { minMs: 200, maxMs: 10_000 };
+/** A watch that lasted this long was a working one, however it ended. */
+const HEALTHY_WATCH_MS = 5000;
+
+export interface WatchLoopOptions<T extends KubeObject> {
+  kube: KubeClient;
+  kind: Kind<T>;
+  store: Store<T>;
+  filter: { namespace?: string; labelSelector?: string; fieldSelector?: string };
+  signal: AbortSignal;
+  log: Logger;
+}
+
+/**
+ * Keeps a store current until the signal aborts, through any error, and resolves once it is first filled (or aborted).
+ * The store keeps its contents while the API server is away.
+ */
+export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>): Promise<void> {
+  const { kube, kind, store, filter, signal, log } = options;
+  const filled = Promise.withResolvers<undefined>();
+  /** Where the next watch starts. Undefined means that a listing is due. */
+  let version: string | undefined;
+  let failures = 0;
+
+  async function list(): Promise<string> {
+    store.beginListing();
+    const objects: Live<T>[] = [];
+    let listedAt = '';
+    for await (const page of kube.pages(kind, { ...filter, signal })) {
+      objects.push(...page.items.map((object) => store.prepare(object)));
+      listedAt = page.resourceVersion;
+    }
+    store.endListing(objects, listedAt);
+    filled.resolve(undefined);
+    return listedAt;
+  }
+
+  async function watch(from: string): Promise<void> {
+    const started = performance.now();
+    try {
+      for await (const { type, object } of kube.watch(kind, from, { ...filter, signal })) {
+        store.observe(type, object);
+        version = object.metadata.resourceVersion;
+      }
+    } finally {
+      if (performance.now() - started > HEALTHY_WATCH_MS) failures = 0;
+    }
+    if (performance.now() - started <= HEALTHY_WATCH_MS) throw new Error('the watch ended early');
+  }
+
+  async function run(): Promise<void> {
+    while (!signal.aborted) await round().catch(recover);
+    filled.resolve(undefined);
+  }
+
+  async function round(): Promise<void> {
+    version ??= await list();
+    await watch(version);
+  }
+
+  async function recover(error: unknown): Promise<void> {
+    if (signal.aborted) return;
+    // 410: our version was compacted away. 504: it is ahead of the server's, as after a restore of etcd.
+    if (isKubeError(error, 410) || isKubeError(error, 504)) version = undefined;
+    const asked = error instanceof KubeError ? (error.retryAfterMs ?? 0) : 0;
+    const waitMs = Math.round(Math.max(asked, backoffDelay(RECONNECT, ++failures)));
+    log.warn({ kind: kind.kind, error, waitMs }, 'watch interrupted');
+    await pause(waitMs, signal);
+  }
+
+  void run();
+  return filled.promise;
+}

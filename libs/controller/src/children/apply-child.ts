@@ -1,0 +1,112 @@
+import { hash } from 'node:crypto';
+import { isKubeError, type Kind, type KubeClient, type KubeObject, type Live, type Secret } from '@chandler/kube';
+import type { Store } from '../cache/store.ts';
+import { StalledError } from '../status/outcome.ts';
+import { stillOwns, withSpecReclaimed } from './field-ownership.ts';
+
+export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
+/** A digest of the manifest last applied. It tells when a value has changed or a field is no longer set. */
+const DIGEST_ANNOTATION = 'platform.example.com/applied';
+/** No object has this version, so an apply that names it can create but never overwrite. */
+const CREATE_ONLY = '1';
+const MAX_CONFLICTS = 5;
+
+export interface ApplyOptions<T extends KubeObject> {
+  kube: KubeClient;
+  kind: Kind<T>;
+  store: Store<T>;
+  owner: Live;
+  fieldManager: string;
+  /** Marks our writes in the store, so that they do not wake us. */
+  writer: object;
+  signal: AbortSignal;
+}
+
+/** Makes the child as described, writing only if it differs, and never touches an object that the owner does not own. */
+export async function applyChild<T extends KubeObject>(child: T, options: ApplyOptions<T>): Promise<Live<T>> {
+  const { kube, kind, store, owner, fieldManager, writer, signal } = options;
+  const manifest = manifestFor(child, owner, fieldManager);
+  const { metadata } = manifest;
+  let live = store.get(metadata);
+  let reclaimed = false;
+
+  for (let conflicts = 0; ;) {
+    if (live) assertOwned(live, owner);
+    const sameManifest = live?.metadata.annotations?.[DIGEST_ANNOTATION] === metadata.annotations?.[DIGEST_ANNOTATION];
+    const intact = live && stillOwns(fieldManager, live, manifest) && sameSecretData(live, manifest);
+    if (live && sameManifest && intact && !reclaimed) return live;
+
+    try {
+      const resourceVersion = live?.metadata.resourceVersion ?? CREATE_ONLY;
+      const applied = await kube.apply(kind, { ...manifest, metadata: { ...metadata, resourceVersion } }, { signal });
+      store.record(applied, writer);
+      return applied;
+    } catch (error) {
+      if (isKubeError(error, 409) && ++conflicts < MAX_CONFLICTS) live = await kube.get(kind, metadata, { signal });
+      else if (isKubeError(error, 422) && live && sameManifest && !reclaimed) {
+        // The manifest was valid before, so a hand edit clashes with it: a renumbered port now has a twin, say.
+        live = await reclaim(metadata, options);
+        reclaimed = true;
+      } else throw error;
+    }
+  }
+}
+
+async function reclaim<T extends KubeObject>(
+  ref: T['metadata'],
+  { kube, kind, owner, fieldManager, signal }: ApplyOptions<T>,
+): Promise<Live<T> | undefined> {
+  const live = await kube.get(kind, ref, { signal });
+  if (!live) return undefined;
+  assertOwned(live, owner);
+  const { resourceVersion } = live.metadata;
+  const metadata = { resourceVersion, managedFields: withSpecReclaimed(fieldManager, live) };
+  return kube.patch(kind, ref, { metadata }, { signal });
+}
+
+function manifestFor<T extends KubeObject>(child: T, owner: Live, fieldManager: string): T {
+  const { apiVersion, kind, metadata } = owner;
+  const { name, uid, namespace = child.metadata.namespace } = metadata;
+  if ((child.metadata.namespace ?? namespace) !== namespace) {
+    throw new Error(`${child.kind} ${child.metadata.name} must be in its owner's namespace`);
+  }
+  // Annotations are shown more freely than a Secret's data, so no digest of that data goes into one.
+  const digested = isSecret(child) ? { ...child, data: Object.keys(child.data ?? {}) } : child;
+  return {
+    ...child,
+    metadata: {
+      ...child.metadata,
+      namespace,
+      labels: { ...child.metadata.labels, [MANAGED_BY_LABEL]: fieldManager },
+      annotations: {
+        ...child.metadata.annotations,
+        [DIGEST_ANNOTATION]: hash('sha256', JSON.stringify(digested)).slice(0, 16),
+      },
+      ownerReferences: [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }],
+    },
+  };
+}
+
+function isSecret(object: KubeObject): object is Secret {
+  if (object.kind !== 'Secret' || object.apiVersion !== 'v1') return false;
+  if ('stringData' in object) throw new Error('give a Secret data, not stringData, which cannot be compared');
+  return true;
+}
+
+function sameSecretData(live: KubeObject, manifest: KubeObject): boolean {
+  if (!isSecret(live) || !isSecret(manifest)) return true;
+  return Object.entries(manifest.data ?? {}).every(([key, value]) => live.data?.[key] === value);
+}
+
+function assertOwned(live: KubeObject, owner: Live): void {
+  const controller = live.metadata.ownerReferences?.find((reference) => reference.controller);
+  if (controller?.uid === owner.metadata.uid) return;
+  const child = `${live.kind} ${live.metadata.name}`;
+  if (controller?.kind === owner.kind && controller.name === owner.metadata.name) {
+    throw new Error(`waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected`);
+  }
+  throw new StalledError(
+    'NameConflict',
+    `${child} already exists and does not belong to this ${owner.kind}; remove it, or give the ${owner.kind} another name`,
+  );
+}

@@ -1,0 +1,100 @@
+import type { Kind, Live, ObjectOf, ObjectRef } from '@chandler/kube';
+import type { Logger } from '@chandler/telemetry';
+import type { Backoff } from './backoff.ts';
+import type { CacheOptions } from './cache/caches.ts';
+import type { EventReport } from './events/event-recorder.ts';
+import type { Outcome, Reconciled, Released } from './status/outcome.ts';
+
+/** All that a reconcile can do to the cluster. A call on a kind that the controller did not declare does not compile. */
+export interface Context<Owned extends Kind = never, Watched extends Kind = never, Read extends Kind = never> {
+  /**
+   * Makes a child as described, in the owner's namespace, and returns the live object. It writes only if a field that
+   * it sets, or has stopped setting, differs. Someone else's object of that name stalls the owner with `NameConflict`.
+   */
+  apply<T extends ObjectOf<Owned>>(this: void, child: T): Promise<Live<T>>;
+  /** Reads an owned or watched object from the cache, which includes this process's own writes. */
+  cached<K extends Owned | Watched>(this: void, kind: K, ref: ObjectRef): Live<ObjectOf<K>> | undefined;
+  /** Reads from the API server. */
+  fetch<K extends Owned | Read>(this: void, kind: K, ref: ObjectRef): Promise<Live<ObjectOf<K>> | undefined>;
+  /** Records an Event on the object being reconciled. */
+  event(this: void, report: EventReport): void;
+  /** Aborts at the deadline and when the lease is lost. Pass it to every outside call. */
+  readonly signal: AbortSignal;
+  /** Names the object on every line. */
+  readonly log: Logger;
+}
+
+/** Looks up the controller's own objects by one of its `indexes`. */
+export type Indexed = (index: string, value: string) => ObjectRef[];
+
+export interface Watch<K extends Kind = Kind> extends CacheOptions<ObjectOf<K>> {
+  kind: K;
+  /** Which objects to reconcile. It is asked about the version before a change and the one after. */
+  map(object: Live<ObjectOf<K>>, indexed: Indexed): readonly ObjectRef[];
+  /** Which updates count; by default all. Creation and deletion always do. */
+  when?(previous: Live<ObjectOf<K>>, current: Live<ObjectOf<K>>): boolean;
+}
+
+/** Caches a kind that the controller does not own, and reconciles the objects that `map` names when one changes. */
+export function watch<K extends Kind>(kind: K, options: Omit<Watch<K>, 'kind'>): Watch<K> {
+  return { kind, ...options };
+}
+
+export interface Controller<
+  Services = never,
+  T extends Reconciled = Reconciled,
+  Owned extends Kind = Kind,
+  Watches extends Watch = Watch,
+  Read extends Kind = Kind,
+> {
+  for: Kind<T>;
+  /** Kinds that it applies. A change to a child reconciles its owner. */
+  owns?: readonly Owned[];
+  watches?: readonly Watches[];
+  /** Kinds that it fetches by name, without a cache. */
+  reads?: readonly Read[];
+  indexes?: Record<string, { index(object: Live<T>): readonly string[] }['index']>;
+
+  /** Reconciles at once in each lane. Default 16: enough to keep an API server busy. */
+  concurrency?: number;
+  /** Objects in different lanes never wait for each other. Give each outside system that can hang a lane. */
+  lane?(object: Live<T>, context: Pick<Context<never, Watches['kind']>, 'cached'>, services: Services): string;
+  /** Default 100 ms to 1 minute, which suits work that touches only the cluster. */
+  backoff?: Backoff;
+
+  reconcile(object: Live<T>, context: Context<Owned, Watches['kind'], Read>, services: Services): Promise<Outcome<T>>;
+  /** Added before the first `reconcile`, and removed when `finalize` returns `released`. */
+  finalizer?: {
+    name: string;
+    /** Is given the object as the API server has it now, never a cached one. */
+    finalize(
+      object: Live<T>,
+      context: Context<Owned, Watches['kind'], Read>,
+      services: Services,
+    ): Promise<Outcome<T> | Released>;
+  };
+  /** Adds the kind's own status to the outcome that the library made of a thrown error. */
+  onFailure?(object: Live<T>, outcome: Outcome<T>): Outcome<T>;
+}
+
+export function defineController<
+  T extends Reconciled,
+  Owned extends Kind = never,
+  Watches extends Watch = never,
+  Read extends Kind = never,
+  Services = unknown,
+>(controller: Controller<Services, T, Owned, Watches, Read>): Controller<Services> {
+  // The kinds have been checked against the calls; the machinery handles all kinds alike.
+  return controller as unknown as Controller<Services>;
+}
+
+/** One process's controllers. They share caches, a Lease and a ServiceAccount. */
+export interface Operator<Services = never> {
+  /** Its ServiceAccount, field manager and `managed-by` label. Changing it orphans the children that it made. */
+  name: string;
+  controllers: readonly Controller<Services>[];
+}
+
+export function leaseNameOf(operator: { name: string }): string {
+  return `${operator.name}.platform.example.com`;
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { createKubeClient, type Connection, type Kind, type KubeClient, type ObjectRef } from '@chandler/kube';
+import { createMetrics, type Logger, type Meter } from '@chandler/telemetry';
+import { Caches } from '../cache/caches.ts';
+import { leaseNameOf, type Operator } from '../definition.ts';
+import { campaign } from '../leadership/election.ts';
+import type { Tenure } from '../leadership/tenure.ts';
+import { runnerFor } from '../reconcile/controller-runner.ts';
+import { serveProbes } from './probe-server.ts';
+import type { OperatorSettings } from './settings.ts';
+
+/** One unbroken spell as leader. Services are made anew for each, because another leader may have acted in between. */
+export interface Term {
+  /** Aborts when the spell ends. */
+  readonly signal: AbortSignal;
+  /** Throws once the lease may have lapsed. Call it right before each write outside Kubernetes. */
+  assertLeading(this: void): void;
+  /** Reconciles an object because something changed outside the cluster. */
+  enqueue(this: void, kind: Kind, ref: ObjectRef): void;
+  readonly log: Logger;
+  readonly meter: Meter;
+}
+
+export interface StartOptions<Services> {
+  connection: Connection;
+  settings: OperatorSettings;
+  log: Logger;
+  services(this: void, term: Term): Services;
+}
+
+export interface RunningOperator extends AsyncDisposable {
+  /** Resolves once it has been disposed of, and rejects if it cannot go on. */
+  readonly finished: Promise<void>;
+}
+
+/** Fills the caches, then leads whenever it can. Disposal drains the reconciles under way and releases the lease. */
+export async function startOperator<Services>(
+  operator: Operator<Services>,
+  { connection, settings, log, services }: StartOptions<Services>,
+): Promise<RunningOperator> {
+  const metrics = createMetrics();
+  const { meter } = metrics;
+  const requests = meter.createCounter('rest_client_requests_total', { description: 'Requests to the API server' });
+  const newClient = (beforeWrite?: () => void): KubeClient =>
+    createKubeClient({
+      connection,
+      fieldManager: operator.name,
+      beforeWrite,
+      onRequest({ code, method, host }) {
+        requests.add(1, { code: String(code ?? '<error>'), method, host });
+      },
+    });
+
+  const caches = new Caches(operator.name);
+  const parts = { operatorName: operator.name, caches, settings, meter, log };
+  const runners = operator.controllers.map((controller) => runnerFor(controller, parts));
+  const stopping = new AbortController();
+  const stopped = new AbortController();
+  setMaxListeners(0, stopped.signal);
+  let filled = false;
+
+  const probes = await serveProbes(settings.CHANDLER_LISTEN, {
+    metrics,
+    healthz: () => (runners.some((runner) => runner.stuck()) ? 'a reconcile is ignoring its deadline' : undefined),
+    readyz: () => (stopping.signal.aborted ? 'shutting down' : filled ? undefined : 'the caches are not filled yet'),
+  });
+
+  async function lead(tenure: Tenure): Promise<void> {
+    const { signal } = tenure;
+    const assertLeading = tenure.assertHeld.bind(tenure);
+    await using kube = newClient(assertLeading);
+    const enqueue: Term['enqueue'] = (kind, ref) => {
+      for (const runner of runners) if (runner.controller.for === kind) runner.enqueue(ref);
+    };
+    const made = services({ signal, assertLeading, enqueue, log, meter });
+    const running = runners.map((runner) => runner.start({ kube, services: made, signal }));
+
+    await aborted(AbortSignal.any([signal, stopping.signal]));
+    const drained = Promise.all(running.map((controller) => controller[Symbol.asyncDispose]()));
+    const timer = setTimeout(() => {
+      tenure.end('the reconciles under way did not finish in time');
+    }, settings.CHANDLER_DRAIN_TIMEOUT);
+    // Code that ignores its signal may delay the next term, but not the exit.
+    await Promise.race([drained, Promise.all([aborted(signal), aborted(stopping.signal)])]);
+    clearTimeout(timer);
+  }
+
+  async function run(): Promise<void> {
+    await using watching = newClient();
+    await using electing = newClient();
+    try {
+      await Promise.race([caches.start({ kube: watching, signal: stopped.signal, log }), aborted(stopping.signal)]);
+      filled = true;
+      await campaign({
+        kube: electing,
+        lease: { name: leaseNameOf(operator), namespace: settings.CHANDLER_NAMESPACE },
+        identity: `${hostname()}_${randomUUID()}`,
+        durationMs: settings.CHANDLER_LEASE_DURATION,
+        stopping: stopping.signal,
+        log,
+        meter,
+        lead,
+      });
+    } finally {
+      stopped.abort();
+      probes.close().closeAllConnections();
+    }
+  }
+
+  const finished = run();
+  return {
+    finished,
+    [Symbol.asyncDispose]() {
+      stopping.abort();
+      return finished;
+    },
+  };
+}
+
+function aborted(signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve(undefined);
+    else signal.addEventListener('abort', resolve, { once: true });
+  });
+}

@@ -1,0 +1,47 @@
+import type { Kind, KubeClient, Live } from '@chandler/kube';
+import type { Logger } from '@chandler/telemetry';
+import { applyChild } from '../children/apply-child.ts';
+import type { Context, Controller } from '../definition.ts';
+import type { EventReport } from '../events/event-recorder.ts';
+import type { Sources } from './triggers.ts';
+
+export type AnyContext = Context<Kind, Kind, Kind>;
+
+export function cacheReader({ owned, watched }: Sources): AnyContext['cached'] {
+  return (kind, ref) => {
+    const store = watched.get(kind) ?? owned.get(kind);
+    if (!store) throw new Error(`${kind.kind} is neither owned nor watched`);
+    return store.get(ref);
+  };
+}
+
+export function contextFor(
+  owner: Live,
+  parts: {
+    controller: Controller;
+    sources: Sources;
+    kube: KubeClient;
+    operatorName: string;
+    signal: AbortSignal;
+    log: Logger;
+    event: (report: EventReport) => void;
+  },
+): AnyContext {
+  const { controller, sources, kube, operatorName: fieldManager, signal, log, event } = parts;
+  return {
+    signal,
+    log,
+    event,
+    cached: cacheReader(sources),
+    fetch: (kind, ref) => kube.get(kind, ref, { signal }),
+    async apply(child) {
+      const entry = sources.owned
+        .entries()
+        .find(([{ kind, apiVersion }]) => kind === child.kind && apiVersion === child.apiVersion);
+      if (!entry) throw new Error(`${child.kind} is not among the kinds that the controller owns`);
+      const [kind, store] = entry;
+      const live = await applyChild(child, { kube, kind, store, owner, fieldManager, writer: controller, signal });
+      return live as Live<typeof child>;
+    },
+  };
+}

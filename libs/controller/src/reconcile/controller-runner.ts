@@ -1,0 +1,113 @@
+import type { KubeClient, ObjectRef } from '@chandler/kube';
+import type { Logger, Meter } from '@chandler/telemetry';
+import type { Caches } from '../cache/caches.ts';
+import type { Controller } from '../definition.ts';
+import { EventRecorder } from '../events/event-recorder.ts';
+import type { OperatorSettings } from '../operator/settings.ts';
+import { WorkQueue, type Next } from '../queue/work-queue.ts';
+import type { Reconciled } from '../status/outcome.ts';
+import { cacheReader } from './context.ts';
+import { controllerMetrics } from './controller-metrics.ts';
+import { reconcileOnce, type Machinery, type Result } from './reconcile-once.ts';
+import { sourcesFor, subscribe } from './triggers.ts';
+
+export interface ControllerRunner<Services> {
+  readonly controller: Controller<Services>;
+  /** Reconciles every object, then follows changes. Disposal waits for the reconciles under way. */
+  start(term: { kube: KubeClient; services: Services; signal: AbortSignal }): AsyncDisposable;
+  enqueue(ref: ObjectRef): void;
+  /** Whether a reconcile has ignored its deadline for so long that only a restart will free its key. */
+  stuck(): boolean;
+}
+
+const STUCK_AFTER_DEADLINE_MS = 60_000;
+
+/** Connects a controller to its caches at once, so that a standby is warm, and to a queue while it leads. */
+export function runnerFor<Services>(
+  controller: Controller<Services>,
+  parts: { operatorName: string; caches: Caches; settings: OperatorSettings; meter: Meter; log: Logger },
+): ControllerRunner<Services> {
+  const { operatorName, caches, settings, meter } = parts;
+  const name = controller.for.kind.toLowerCase();
+  const sources = sourcesFor(controller, caches, operatorName);
+  const cached = cacheReader(sources);
+  const concurrency = settings.CHANDLER_CONCURRENCY ?? controller.concurrency ?? 16;
+  const timeoutMs = settings.CHANDLER_RECONCILE_TIMEOUT;
+  const backoff = {
+    minMs: settings.CHANDLER_BACKOFF_MIN ?? controller.backoff?.minMs ?? 100,
+    maxMs: settings.CHANDLER_BACKOFF_MAX ?? controller.backoff?.maxMs ?? 60_000,
+  };
+  let queue: WorkQueue | undefined;
+  const metrics = controllerMetrics(meter, { name, concurrency, queue: () => queue });
+
+  function nextAfter(result: Result, log: Logger): Next {
+    if (result.kind !== 'outcome') {
+      metrics.reconciled(result.kind === 'outdated' ? 'requeue' : 'success');
+      return result.kind === 'outdated' ? { kind: 'after', ms: 0 } : { kind: 'done' };
+    }
+    const { outcome } = result;
+    const { state, reason, message } = outcome;
+    const recheck = state === 'retrying' ? 'backoff' : outcome.recheckMs;
+    const failed = state === 'retrying' || state === 'stalled';
+    const label = recheck === undefined ? 'success' : 'requeue_after';
+    metrics.reconciled(failed ? 'error' : label, { ...result, terminal: state === 'stalled' });
+    log[state === 'retrying' ? 'warn' : 'debug']({ state, reason }, message);
+    if (recheck === undefined) return { kind: 'done' };
+    return recheck === 'backoff' ? { kind: 'backoff' } : { kind: 'after', ms: recheck };
+  }
+
+  async function work(ref: ObjectRef, machinery: Omit<Machinery<Services>, 'log'>): Promise<Next> {
+    const log = parts.log.child({ kind: controller.for.kind, ...ref });
+    try {
+      return nextAfter(await reconcileOnce(ref, { ...machinery, log }), log);
+    } catch (error) {
+      metrics.reconciled('error');
+      log.warn({ error }, 'reconcile failed');
+      return { kind: 'backoff' };
+    }
+  }
+
+  function resync(): void {
+    const objects = sources.primary.list().sort((a, b) => Number(settled(a)) - Number(settled(b)));
+    for (const { metadata } of objects) queue?.add(metadata, 'resync');
+  }
+
+  return {
+    controller,
+    enqueue: (ref) => queue?.add(ref),
+    stuck: () => queue?.snapshot().runningMs.some((ms) => ms > timeoutMs + STUCK_AFTER_DEADLINE_MS) ?? false,
+    start({ kube, services, signal }) {
+      const events = new EventRecorder(kube, operatorName);
+      const machinery = { controller, services, sources, kube, events, operatorName, timeoutMs, signal };
+      const started = new WorkQueue({
+        concurrency,
+        backoff,
+        observer: metrics,
+        work: (ref) => work(ref, machinery),
+        laneOf(ref) {
+          const object = sources.primary.get(ref);
+          return (object && controller.lane?.(object, { cached }, services)) ?? '';
+        },
+      });
+      queue = started;
+      const running = new AsyncDisposableStack();
+      running.defer(async () => {
+        await started.stop();
+        queue = undefined;
+      });
+      running.use(
+        subscribe(controller, sources, (ref) => {
+          started.add(ref);
+        }),
+      );
+      running.use(setInterval(resync, settings.CHANDLER_RESYNC_INTERVAL));
+      resync();
+      return running;
+    },
+  };
+}
+
+/** Objects that were edited while nobody was leading go first. */
+function settled({ metadata, status }: Reconciled): boolean {
+  return status?.observedGeneration === metadata.generation && !metadata.deletionTimestamp;
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util';
+import { groupOf, type Kind, type KubeObject, type Live, type ObjectRef } from '@chandler/kube';
+import type { Caches } from '../cache/caches.ts';
+import type { Store } from '../cache/store.ts';
+import { MANAGED_BY_LABEL } from '../children/apply-child.ts';
+import type { Controller } from '../definition.ts';
+import type { Reconciled } from '../status/outcome.ts';
+
+/** The stores that one controller reads. */
+export interface Sources {
+  primary: Store<Reconciled>;
+  owned: Map<Kind, Store<KubeObject>>;
+  watched: Map<Kind, Store<KubeObject>>;
+}
+
+export function sourcesFor(controller: Controller, caches: Caches, operatorName: string): Sources {
+  const { owns = [], watches = [], indexes = {} } = controller;
+  const primary = caches.storeFor(controller.for);
+  for (const [name, valuesOf] of Object.entries(indexes)) primary.addIndex(name, valuesOf);
+  const ours = { labelSelector: `${MANAGED_BY_LABEL}=${operatorName}` };
+  const watched = new Map(watches.map((watch) => [watch.kind, caches.storeFor(watch.kind, watch)]));
+  if (watched.size < watches.length) throw new Error(`the ${controller.for.kind} controller watches one kind twice`);
+  return { primary, watched, owned: new Map(owns.map((kind) => [kind, caches.storeFor(kind, ours)])) };
+}
+
+/** Whether anything but the status differs. */
+export function intentChanged({ metadata: before }: Live, { metadata: after }: Live): boolean {
+  const fields = ['uid', 'generation', 'deletionTimestamp', 'labels', 'annotations', 'finalizers'] as const;
+  return fields.some((field) => !isDeepStrictEqual(before[field], after[field]));
+}
+
+/** Calls `enqueue` for each object that a change concerns, unless the controller made that change itself. */
+export function subscribe(controller: Controller, sources: Sources, enqueue: (ref: ObjectRef) => void): Disposable {
+  const subscriptions = new DisposableStack();
+
+  function follow(
+    store: Store<KubeObject> | undefined,
+    map: (object: Live) => readonly ObjectRef[],
+    when: (previous: Live, current: Live) => boolean = () => true,
+  ): void {
+    subscriptions.use(
+      store?.subscribe(({ previous, current, writer }) => {
+        if (writer === controller) return;
+        if (previous && previous.metadata.uid === current?.metadata.uid && !when(previous, current)) return;
+        for (const object of [previous, current]) if (object) map(object).forEach(enqueue);
+      }),
+    );
+  }
+
+  follow(sources.primary, (object) => [object.metadata], intentChanged);
+  for (const store of sources.owned.values()) follow(store, (child) => ownersOf(child, controller.for));
+  const indexed = (index: string, value: string): ObjectRef[] =>
+    sources.primary.indexed(index, value).map((object) => object.metadata);
+  for (const watch of controller.watches ?? []) {
+    follow(sources.watched.get(watch.kind), (object) => watch.map(object, indexed), watch.when?.bind(watch));
+  }
+  return subscriptions;
+}
+
+function ownersOf({ metadata }: Live, kind: Kind): ObjectRef[] {
+  const namespace = kind.scope === 'Namespaced' ? metadata.namespace : undefined;
+  return (metadata.ownerReferences ?? [])
+    .filter((owner) => owner.controller && owner.kind === kind.kind && groupOf(owner) === groupOf(kind))
+    .map(({ name }) => ({ name, namespace }));
+}

@@ -1,0 +1,43 @@
+import { reservePort, startProgram, type Program } from '@chandler/processes';
+import type { ControlPlane } from './control-plane/control-plane.ts';
+
+export interface ServiceOptions {
+  /** The path of the service's `main.js`. */
+  main: string;
+  /** Its ServiceAccount in `platform-system`. Apply the generated RBAC first. */
+  serviceAccount: string;
+  /** A proxy to reach the API server through. */
+  server?: string;
+  env?: Record<string, string>;
+  onOutput?: (text: string) => void;
+}
+
+export interface Service extends Program {
+  /** Where it serves `/metrics`, `/healthz` and `/readyz`. */
+  readonly url: string;
+  metrics(): Promise<string>;
+  leads(): Promise<boolean>;
+}
+
+/** The path of a kubeconfig with no rights but those of a ServiceAccount in `platform-system`. */
+export async function serviceAccountKubeconfig(cluster: ControlPlane, name: string, server?: string): Promise<string> {
+  const token = await cluster.kubectl('create', 'token', name, '--namespace=platform-system', '--duration=720h');
+  return cluster.kubeconfigFor(token.trim(), server);
+}
+
+/** Runs an operator as a process of its own under its ServiceAccount, and resolves when it is ready. */
+export async function startService(cluster: ControlPlane, options: ServiceOptions): Promise<Service> {
+  const { main, serviceAccount, server, env, onOutput } = options;
+  const listen = `127.0.0.1:${await reservePort()}`;
+  const url = `http://${listen}`;
+  const KUBECONFIG = await serviceAccountKubeconfig(cluster, serviceAccount, server);
+  const program = startProgram(process.execPath, [main], {
+    env: { KUBECONFIG, CHANDLER_LISTEN: listen, AWS_EC2_METADATA_DISABLED: 'true', ...env },
+    stopSignal: 'SIGTERM',
+    onOutput,
+  });
+  await program.ready(async () => (await fetch(`${url}/readyz`)).ok);
+
+  const metrics = async (): Promise<string> => (await fetch(`${url}/metrics`)).text();
+  return { ...program, url, metrics, leads: async () => /^leader_election_master_status\S* 1$/m.test(await metrics()) };
+}

@@ -1,0 +1,1 @@
+export const databaseClaimOperator = { name: 'database-claim-operator', controllers: [] };

@@ -1,0 +1,4 @@
+import { runOperator } from '@chandler/controller';
+import { websiteOperator } from './index.ts';
+
+await runOperator(websiteOperator);

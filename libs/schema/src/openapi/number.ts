@@ -48,7 +48,7 @@ function bounded(schema: OpenApiSchema, bound: Bound | undefined, side: 'minimum
   if (!bound) return schema;
   const { value, inclusive } = bound;
   const isMinimum = side === 'minimum';
-  if (Number.isInteger(value)) {
+  if (Number.isSafeInteger(value)) {
     return {
       ...schema,
       [side]: value,
@@ -56,7 +56,8 @@ function bounded(schema: OpenApiSchema, bound: Bound | undefined, side: 'minimum
     };
   }
   if (schema.type === 'integer') return { ...schema, [side]: isMinimum ? Math.ceil(value) : Math.floor(value) };
-  // The server truncates a fractional bound when the value is whole, so `minimum: 0.5` would let 0 in.
-  const comparison = `${isMinimum ? '>' : '<'}${inclusive ? '=' : ''} ${value}`;
+  // For a whole value the server casts the bound to 64 bits: `minimum: 0.5` would let 0 in, and 1e20 would overflow.
+  const literal = Number.isInteger(value) ? value.toExponential() : value;
+  const comparison = `${isMinimum ? '>' : '<'}${inclusive ? '=' : ''} ${literal}`;
   return withRules(schema, [{ rule: `self ${comparison}`, message: `must be ${comparison}` }]);
 }

@@ -17,6 +17,8 @@ const advice: Record<string, [written: string, instead: string]> = {
   intersection: ['an intersection', 'use .extend()'],
   lazy: ['z.lazy() or z.json()', 'spell out each level, or use z.unknown()'],
   map: ['z.map()', 'use z.record()'],
+  max_size: ['z.maxSize()', 'use field(schema, { maxProperties })'],
+  min_size: ['z.minSize()', 'use field(schema, { minProperties })'],
   null: ['z.null()', 'use .nullable() on another type'],
   overwrite: ['.trim(), .toLowerCase() or another overwrite', 'refuse such values with .regex()'],
   pipe: ['.transform(), .pipe() or a codec', inReconciler],

@@ -1,0 +1,28 @@
+import { action, flag, optional, text } from '../wire/action.ts';
+import { page, paging, selects } from '../wire/listing.ts';
+import { describeGroup, describeMembers, findGroup, findGroupOfMember } from './group.ts';
+
+const groupsInput = { ...paging, ...optional({ ReplicationGroupId: text }) };
+
+export const DescribeReplicationGroups = action(groupsInput, (input, region) => {
+  const all = input.ReplicationGroupId
+    ? [describeGroup(findGroup(region, input.ReplicationGroupId))]
+    : (region.frozen?.groups ?? [...region.groups.values()].map(describeGroup));
+  const { items, Marker } = page(all, (it) => it.ReplicationGroupId, input);
+  return { ReplicationGroups: items, Marker };
+});
+
+const clustersInput = {
+  ...paging,
+  ...optional({ CacheClusterId: text, ShowCacheNodeInfo: flag, ShowCacheClustersNotInReplicationGroups: flag }),
+};
+
+export const DescribeCacheClusters = action(clustersInput, (input, region) => {
+  const { CacheClusterId: id } = input;
+  if (input.ShowCacheClustersNotInReplicationGroups) return { CacheClusters: [] };
+  const all = id
+    ? describeMembers(region, findGroupOfMember(region, id)).filter((it) => selects(id, it.CacheClusterId))
+    : (region.frozen?.clusters ?? [...region.groups.values()].flatMap((group) => describeMembers(region, group)));
+  const { items, Marker } = page(all, (it) => it.CacheClusterId, input);
+  return { CacheClusters: input.ShowCacheNodeInfo ? items : items.map(({ CacheNodes, ...rest }) => rest), Marker };
+});

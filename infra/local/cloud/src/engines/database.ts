@@ -1,0 +1,111 @@
+import { rm } from 'node:fs/promises';
+import { type Program, reservePort } from '@chandler/processes';
+import { copyFolder, type Driver, type Login, type Server } from './driver.ts';
+import { Image } from './image.ts';
+
+/** The engine behind one instance or group. Operations run one at a time, in the order of the calls. */
+export interface Database {
+  /** Does nothing if it is running. Resolves with its port, which never changes. */
+  start(): Promise<number>;
+  stop(): Promise<void>;
+  setPasswords(passwords: readonly string[]): Promise<void>;
+  snapshot(): Promise<Image>;
+  destroy(): Promise<void>;
+}
+
+export interface DatabaseOptions {
+  /** What it starts with. The database holds on to the image until it is destroyed. */
+  image: Image;
+  /** Default: the image's. Only Valkey can differ from its image. */
+  login?: Login;
+  requireTls: boolean;
+}
+
+export interface Host {
+  driver: Driver;
+  template(): Promise<string>;
+  newFolder(): string;
+  onDestroyed(database: Database): void;
+}
+
+export class RealDatabase implements Database {
+  readonly #host: Host;
+  readonly #image: Image;
+  readonly #server: Server;
+  #program: Program | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #destroyed: Promise<void> | undefined;
+
+  constructor(host: Host, { image, login = image.login, requireTls }: DatabaseOptions) {
+    this.#host = host;
+    this.#image = image.retain();
+    this.#server = { folder: host.newFolder(), port: 0, login, requireTls };
+  }
+
+  start(): Promise<number> {
+    return this.#inTurn(async () => {
+      const { driver } = this.#host;
+      const first = this.#server.port === 0;
+      if (first) {
+        this.#server.port = await reservePort();
+        await copyFolder(this.#image.folder ?? (await this.#host.template()), this.#server.folder);
+      }
+      this.#program ??= await driver.start(this.#server);
+      if (first && !this.#image.folder) await driver.provision(this.#server);
+      return this.#server.port;
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.#inTurn(() => this.#halt());
+  }
+
+  setPasswords(passwords: readonly string[]): Promise<void> {
+    return this.#inTurn(() => {
+      this.#server.login = { ...this.#server.login, passwords };
+      return this.#host.driver.setPasswords(this.#server);
+    });
+  }
+
+  snapshot(): Promise<Image> {
+    return this.#inTurn(async () => {
+      const target = this.#host.newFolder();
+      if (this.#program) await this.#host.driver.copyLive(this.#server, this.#program, target);
+      else await copyFolder(this.#server.folder, target);
+      return new Image(this.#server.login, target);
+    });
+  }
+
+  destroy(): Promise<void> {
+    return (this.#destroyed ??= this.#inTurn(async () => {
+      await this.#halt();
+      await rm(this.#server.folder, { recursive: true, force: true });
+      await this.#image.release();
+      this.#host.onDestroyed(this);
+    }));
+  }
+
+  async #halt(): Promise<void> {
+    await this.#program?.stop();
+    this.#program = undefined;
+  }
+
+  #inTurn<T>(operation: () => Promise<T>): Promise<T> {
+    if (this.#destroyed) return Promise.reject(new Error('the database has been destroyed'));
+    const result = this.#turn.then(operation);
+    this.#turn = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** Stands where a database would when engines are off. Nothing listens on its port. */
+export function absentDatabase(port: number, { image }: DatabaseOptions): Database {
+  const done = (): Promise<void> => Promise.resolve();
+  return {
+    start: () => Promise.resolve(port),
+    snapshot: () => Promise.resolve(new Image(image.login)),
+    stop: done,
+    setPasswords: done,
+    destroy: done,
+  };
+}

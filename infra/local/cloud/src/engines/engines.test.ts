@@ -1,0 +1,177 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { Redis } from 'ioredis';
+import { createConnection } from 'mysql2/promise';
+import pg from 'pg';
+import { describe, expect, it } from 'vitest';
+import { instanceInput, outcome, PASSWORD, setUp, TOKEN } from '../../test/fixture.ts';
+
+async function postgres(port, password, sql, ca) {
+  const client = new pg.Client({
+    host: '127.0.0.1',
+    port,
+    user: 'app',
+    password,
+    database: 'shop',
+    ssl: !!ca && { ca },
+  });
+  try {
+    await client.connect();
+    return (await client.query(sql)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+async function mysql(port, password, sql, ca) {
+  const options = { host: '127.0.0.1', port, user: 'app', password, database: 'shop' };
+  const connection = await createConnection({ ...options, ssl: { ca } });
+  try {
+    return (await connection.query(sql))[0];
+  } finally {
+    await connection.end();
+  }
+}
+
+async function valkey(port, password, [command, ...args], ca) {
+  const client = new Redis({ host: '127.0.0.1', port, password, tls: ca && { ca }, retryStrategy: () => null });
+  client.on('error', () => {});
+  try {
+    return await client.call(command, ...args);
+  } finally {
+    client.disconnect();
+  }
+}
+
+describe.each([
+  { Engine: 'postgres', EngineVersion: '16', run: postgres, denied: '28P01' },
+  { Engine: 'mysql', EngineVersion: '8.4', run: mysql, denied: 'ER_ACCESS_DENIED_ERROR' },
+])('$Engine', ({ Engine, EngineVersion, run, denied }) => {
+  it('keeps its rows through a password change, a stop, a snapshot and a final snapshot', async () => {
+    const { cloud, rds, region, instance, createInstance, modify } = await setUp({ engines: true });
+    const db = await createInstance({ Engine, EngineVersion });
+    const sql = (target, password, text = 'select n from t order by n') =>
+      run(target.Endpoint.Port, password, text, cloud.ca);
+    const restore = async (id) => {
+      await rds.restoreDBInstanceFromDBSnapshot({ DBInstanceIdentifier: id, DBSnapshotIdentifier: id });
+      return instance(id);
+    };
+    await sql(db, PASSWORD, 'create table t (n int)');
+    await sql(db, PASSWORD, 'insert into t values (1)');
+    await rds.createDBSnapshot({ DBInstanceIdentifier: 'db', DBSnapshotIdentifier: 'early' });
+    await instance();
+    await sql(db, PASSWORD, 'insert into t values (2)');
+
+    const awkward = 'a\\b`;--$1%?\\';
+    await modify({ MasterUserPassword: awkward });
+    await instance();
+    expect(await outcome(sql(db, PASSWORD))).toBe(denied);
+
+    await rds.stopDBInstance({ DBInstanceIdentifier: 'db' });
+    await instance('db', 'stopped');
+    expect(await outcome(sql(db, awkward))).toBe('ECONNREFUSED');
+    await rds.startDBInstance({ DBInstanceIdentifier: 'db' });
+    expect((await instance()).Endpoint).toEqual(db.Endpoint);
+    expect(await sql(db, awkward)).toEqual([{ n: 1 }, { n: 2 }]);
+
+    await rds.deleteDBInstance({ DBInstanceIdentifier: 'db', FinalDBSnapshotIdentifier: 'final' });
+    await expect.poll(() => region.instances()).toEqual([]);
+    expect(await outcome(sql(db, awkward))).toBe('ECONNREFUSED');
+
+    const [early, final] = await Promise.all([restore('early'), restore('final')]);
+    expect(await sql(early, PASSWORD)).toEqual([{ n: 1 }]);
+    expect(await sql(final, awkward)).toEqual([{ n: 1 }, { n: 2 }]);
+  });
+});
+
+describe('postgres', () => {
+  it('demands TLS from version 15 on', async () => {
+    const { createInstance } = await setUp({ engines: true });
+    const [recent, old] = await Promise.all([
+      createInstance(),
+      createInstance({ DBInstanceIdentifier: 'old', EngineVersion: '14' }),
+    ]);
+    await expect(postgres(recent.Endpoint.Port, PASSWORD, 'select 1')).rejects.toThrow(/no encryption/);
+    expect(await postgres(old.Endpoint.Port, PASSWORD, 'select 1 as n')).toEqual([{ n: 1 }]);
+  });
+
+  it('restores a retained automated backup, and keeps the old password while a change is held', async () => {
+    const { cloud, rds, region, instance, createInstance, modify } = await setUp({ engines: true });
+    const { Endpoint } = await createInstance();
+    await postgres(Endpoint.Port, PASSWORD, 'create table t as select 7 as n', cloud.ca);
+    await region.runBackups();
+
+    const release = region.hold();
+    await modify({ MasterUserPassword: 'second-password' });
+    expect(await postgres(Endpoint.Port, PASSWORD, 'table t', cloud.ca)).toEqual([{ n: 7 }]);
+    await rds.deleteDBInstance({ DBInstanceIdentifier: 'db', SkipFinalSnapshot: true, DeleteAutomatedBackups: false });
+    release();
+    await expect.poll(() => region.instances()).toEqual([]);
+
+    const { DBSnapshotIdentifier } = region.snapshots('automated').at(-1);
+    await rds.restoreDBInstanceFromDBSnapshot({ DBInstanceIdentifier: 'db', DBSnapshotIdentifier });
+    expect(await postgres((await instance()).Endpoint.Port, PASSWORD, 'table t', cloud.ca)).toEqual([{ n: 7 }]);
+  });
+
+  it('stops answering when it vanishes, and leaves no server or file when the cloud stops', async () => {
+    const { cloud, rds, region, createInstance } = await setUp({ engines: true });
+    const [gone, kept] = await Promise.all([createInstance(), createInstance({ DBInstanceIdentifier: 'kept' })]);
+    await region.vanish('db');
+    expect(await outcome(postgres(gone.Endpoint.Port, PASSWORD, 'select 1'))).toBe('ECONNREFUSED');
+
+    await rds.createDBInstance({ ...instanceInput, DBInstanceIdentifier: 'half-made' });
+    await cloud[Symbol.asyncDispose]();
+    expect(await outcome(postgres(kept.Endpoint.Port, PASSWORD, 'select 1'))).toBe('ECONNREFUSED');
+    expect(existsSync(dirname(cloud.caFile))).toBe(false);
+  });
+});
+
+describe('valkey', () => {
+  const [second, third] = ['second-token-#<>&!^$', 'third-token-0123456789'];
+
+  async function setUpGroup(input = {}) {
+    const fixture = await setUp({ engines: true });
+    const port = (await fixture.createGroup(input)).NodeGroups[0].PrimaryEndpoint.Port;
+    const logsIn = async (token) => (await outcome(valkey(port, token, ['GET', 'k'], fixture.cloud.ca))) === 'accepted';
+    return {
+      ...fixture,
+      port,
+      accepts: (...tokens) => Promise.all(tokens.map(logsIn)),
+      async change(AuthTokenUpdateStrategy, AuthToken) {
+        await fixture.modifyGroup({ AuthToken, AuthTokenUpdateStrategy, ApplyImmediately: true });
+        await fixture.group();
+      },
+    };
+  }
+
+  it('takes only TLS, and the last two tokens until SET leaves one', async () => {
+    const { port, accepts, change } = await setUpGroup();
+    await expect(valkey(port, TOKEN, ['PING'])).rejects.toThrow();
+    expect(await accepts(undefined, TOKEN, second)).toEqual([false, true, false]);
+    await change('ROTATE', second);
+    expect(await accepts(TOKEN, second)).toEqual([true, true]);
+    await change('ROTATE', third);
+    expect(await accepts(TOKEN, second, third)).toEqual([false, true, true]);
+    await change('SET', third);
+    expect(await accepts(second, third)).toEqual([false, true]);
+  });
+
+  it('stays open to all after a first ROTATE, until SET', async () => {
+    const { accepts, change } = await setUpGroup({ AuthToken: undefined });
+    await change('ROTATE', second);
+    expect(await accepts(undefined, second)).toEqual([true, true]);
+    await change('SET', second);
+    expect(await accepts(undefined, second)).toEqual([false, true]);
+  });
+
+  it('brings its keys back from a final snapshot, under the new token', async () => {
+    const { cloud, cache, region, port, accepts, createGroup } = await setUpGroup();
+    await valkey(port, TOKEN, ['SET', 'k', 'v'], cloud.ca);
+    await cache.deleteReplicationGroup({ ReplicationGroupId: 'cache', FinalSnapshotIdentifier: 'final' });
+    await expect.poll(() => region.groups()).toEqual([]);
+    expect(await accepts(TOKEN)).toEqual([false]);
+
+    const restored = await createGroup({ SnapshotName: 'final', AuthToken: second });
+    expect(await valkey(restored.NodeGroups[0].PrimaryEndpoint.Port, second, ['GET', 'k'], cloud.ca)).toBe('v');
+  });
+});

@@ -1,0 +1,118 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { runProgram, startProgram } from '@chandler/processes';
+import { createConnection, escape, escapeId } from 'mysql2/promise';
+import { ADMIN, copyFolder, type Driver, type Server, type Site } from './driver.ts';
+
+const SMALL_AND_FAST = [
+  '--no-defaults',
+  '--character-set-server=utf8mb4',
+  '--collation-server=utf8mb4_0900_ai_ci',
+  '--innodb-buffer-pool-size=16M',
+  '--innodb-buffer-pool-load-at-startup=OFF',
+  '--innodb-log-buffer-size=1M',
+  '--innodb-redo-log-capacity=16M',
+  '--innodb-doublewrite=OFF',
+  '--innodb-flush-method=nosync',
+  // A commit reaches the kernel but not the disk: enough to survive a kill, and to be in a copy.
+  '--innodb-flush-log-at-trx-commit=2',
+  '--innodb-log-writer-threads=OFF',
+  '--innodb-use-native-aio=OFF',
+  '--innodb-read-io-threads=1',
+  '--innodb-write-io-threads=1',
+  '--performance-schema=OFF',
+  '--skip-log-bin',
+  '--skip-name-resolve',
+  '--auto-generate-certs=OFF',
+];
+
+/** Like an RDS master user, it cannot touch files or stop the server. */
+const MASTER_PRIVILEGES =
+  'SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, RELOAD, PROCESS, REFERENCES, INDEX, ALTER, SHOW DATABASES, ' +
+  'CREATE TEMPORARY TABLES, LOCK TABLES, EXECUTE, REPLICATION SLAVE, REPLICATION CLIENT, CREATE VIEW, SHOW VIEW, ' +
+  'CREATE ROUTINE, ALTER ROUTINE, CREATE USER, EVENT, TRIGGER';
+
+export function mysqlDriver(site: Site): Driver {
+  async function administer({ port }: Server, statements: string[]): Promise<void> {
+    const connection = await createConnection({
+      host: '127.0.0.1',
+      port,
+      user: ADMIN,
+      password: site.adminPassword,
+      ssl: { ca: site.ca },
+    });
+    try {
+      // The master user may have changed the global mode, and `escape` relies on backslashes.
+      await connection.query("SET SESSION sql_mode = ''");
+      for (const statement of statements) await connection.query(statement);
+    } finally {
+      await connection.end();
+    }
+  }
+
+  const account = ({ login }: Server): string => `${escape(login.username)}@'%'`;
+  const identified = (server: Server): string =>
+    `${account(server)} IDENTIFIED BY ${escape(server.login.passwords[0])}`;
+
+  return {
+    async initialise(folder) {
+      const script = join(site.folder, 'mysql-init.sql');
+      await writeFile(
+        script,
+        `CREATE USER ${ADMIN}@'127.0.0.1' IDENTIFIED BY '${site.adminPassword}';\n` +
+          `GRANT ALL ON *.* TO ${ADMIN}@'127.0.0.1' WITH GRANT OPTION;\n` +
+          `ALTER USER root@localhost ACCOUNT LOCK;\n`,
+      );
+      const dense = `${folder}-dense`;
+      await runProgram(
+        'mysqld',
+        [...SMALL_AND_FAST, '--initialize-insecure', `--datadir=${dense}`, `--init-file=${script}`],
+        { unprivileged: true },
+      );
+      await copyFolder(dense, folder);
+      await rm(dense, { recursive: true });
+    },
+
+    async start({ folder, port, requireTls }) {
+      const program = startProgram(
+        'mysqld',
+        [
+          ...SMALL_AND_FAST,
+          `--datadir=${folder}`,
+          '--bind-address=127.0.0.1',
+          `--port=${port}`,
+          '--socket=',
+          '--mysqlx=OFF',
+          `--ssl-ca=${site.caFile}`,
+          `--ssl-cert=${site.certFile}`,
+          `--ssl-key=${site.keyFile}`,
+          `--require-secure-transport=${requireTls}`,
+        ],
+        { unprivileged: true },
+      );
+      await program.ready(() => program.output().includes('ready for connections'));
+      return program;
+    },
+
+    async provision(server) {
+      const { database } = server.login;
+      await administer(server, [
+        `CREATE USER ${identified(server)}`,
+        `GRANT ${MASTER_PRIVILEGES} ON *.* TO ${account(server)} WITH GRANT OPTION`,
+        ...(database === undefined ? [] : [`CREATE DATABASE ${escapeId(database)}`]),
+      ]);
+    },
+
+    setPasswords: (server) => administer(server, [`ALTER USER ${identified(server)}`]),
+
+    // MySQL is one process, so pausing it gives a crash-consistent copy, as a disk snapshot would.
+    async copyLive({ folder }, program, target) {
+      program.signal('SIGSTOP');
+      try {
+        await copyFolder(folder, target);
+      } finally {
+        program.signal('SIGCONT');
+      }
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import { differences, isEmpty } from '../region/changes.ts';
+import type { Region } from '../region/region.ts';
+import { dropAutomatedSnapshots } from './backups.ts';
+import { type Deferred, type Instance, parameterGroupsField } from './instance.ts';
+import { changesStorage } from './storage.ts';
+
+/** Starts everything that is pending. It stays listed as pending until it has taken effect. */
+export function applyPending(region: Region, instance: Instance): void {
+  const { fields, life, pending, nextParameterGroup } = instance;
+  if (isEmpty(pending)) return;
+  life.enter({
+    status: pending.EngineVersion === undefined ? 'modifying' : 'upgrading',
+    finish() {
+      Object.assign(fields, pending);
+      instance.pending = differences<Deferred>(fields, instance.pending);
+      instance.nextParameterGroup = undefined;
+      if (nextParameterGroup) fields.DBParameterGroups = parameterGroupsField(nextParameterGroup);
+      if (changesStorage(pending)) optimiseStorage(region, instance);
+      return pending.BackupRetentionPeriod === 0 && dropAutomatedSnapshots(region, instance);
+    },
+  });
+}
+
+/** Not a phase, because other changes run while it lasts. */
+function optimiseStorage(region: Region, { fields, life, storageChangedAt }: Instance): void {
+  if (fields.StorageType !== 'gp3') delete fields.StorageThroughput;
+  if (fields.StorageType === 'gp2' || fields.StorageType === 'standard') delete fields.Iops;
+  storageChangedAt.push(region.now());
+  life.resting = 'storage-optimization';
+  region.pace.later(() => {
+    if (life.resting === 'storage-optimization') life.resting = 'available';
+  });
+}
+
+/** As in AWS, the status stays as it is for a while, and only the pending value shows that a change is under way. */
+export function changePassword(region: Region, instance: Instance, password: string): void {
+  const { fields, life, database } = instance;
+  instance.passwordChanges += 1;
+  region.pace.later(() => {
+    if (region.instances.get(fields.DBInstanceIdentifier) !== instance || life.status === 'deleting') return;
+    life.enter({
+      status: 'resetting-master-credentials',
+      async finish() {
+        await database.setPasswords([password]);
+        instance.passwordChanges -= 1;
+      },
+    });
+  });
+}

@@ -1,0 +1,14 @@
+import type { Service } from '../wire/action.ts';
+import * as create from './create.ts';
+import * as deletion from './delete.ts';
+import * as describe from './describe.ts';
+import * as modify from './modify.ts';
+import * as power from './power.ts';
+import * as snapshots from './snapshot-actions.ts';
+import * as tags from './tags.ts';
+
+/** Each of these modules exports only actions, under their wire names. */
+export const rdsService: Service = {
+  namespace: 'http://rds.amazonaws.com/doc/2014-10-31/',
+  actions: { ...create, ...describe, ...modify, ...power, ...deletion, ...snapshots, ...tags },
+};

@@ -1,0 +1,127 @@
+import type { ReplicationGroup, Snapshot as CacheSnapshotReply } from '@aws-sdk/client-elasticache';
+import type { DBInstance, DBInstanceAutomatedBackup, DBSnapshot } from '@aws-sdk/client-rds';
+import { describeGroup, describeMembers, type Group, type GroupSettings } from '../elasticache/group.ts';
+import { applyPendingToGroup } from '../elasticache/modify.ts';
+import { describeCacheSnapshot } from '../elasticache/snapshots.ts';
+import { applyPending } from '../rds/apply.ts';
+import { describeBackups, dropAutomatedSnapshots, takeAutomatedSnapshot } from '../rds/backups.ts';
+import { describeInstance, type Instance } from '../rds/instance.ts';
+import { describeSnapshot } from '../rds/snapshot.ts';
+import { isServing } from '../rds/statuses.ts';
+import type { NetworkAdditions } from './network.ts';
+import type { Listings, Quotas, Region } from './region.ts';
+
+/** A group as DescribeReplicationGroups gives it, with what takes further calls to learn. */
+export type GroupView = ReplicationGroup & GroupSettings;
+
+/** A test's view of one account in one region. Reads return copies, and nothing here is recorded as a call. */
+export interface RegionControls {
+  quotas: Quotas;
+  instances(): DBInstance[];
+  /** Default: the manual ones, which include final snapshots. */
+  snapshots(type?: 'manual' | 'automated'): DBSnapshot[];
+  retainedBackups(): DBInstanceAutomatedBackup[];
+  groups(): GroupView[];
+  cacheSnapshots(): CacheSnapshotReply[];
+  /**
+   * Forces the status of an instance, group or snapshot; its engine is not touched. It lasts until it is set again,
+   * or until a call is accepted that ends it in AWS: a delete, a start when `stopped`, growth when `storage-full`.
+   * `available` and `undefined` let transitions show again.
+   */
+  setStatus(id: string, status: string | undefined): void;
+  /** Changes fields as AWS itself or a person at the console would, with no checks and no transition. */
+  patch(id: string, fields: Partial<DBInstance> | Partial<GroupView>): void;
+  /** Removes an instance or group with its automated backups, and takes no snapshot. */
+  vanish(id: string): Promise<void>;
+  /** Opens the maintenance window: whatever is serving starts to apply its pending changes. */
+  runMaintenance(): void;
+  /** Opens the backup window: each serving instance that keeps backups takes an automated snapshot. */
+  runBackups(): Promise<void>;
+  /** No transitional state ends until the returned function is called. */
+  hold(): () => void;
+  /** Unfiltered listings serve the present state until the returned function is called. */
+  freezeListings(): () => void;
+  addNetwork(additions: NetworkAdditions): void;
+}
+
+function listingsOf(region: Region): Listings {
+  const groups = [...region.groups.values()];
+  return structuredClone({
+    instances: [...region.instances.values()].map(describeInstance),
+    snapshots: [...region.snapshots.values()].map(describeSnapshot),
+    backups: describeBackups(region),
+    groups: groups.map(describeGroup),
+    clusters: groups.flatMap((group) => describeMembers(region, group)),
+    cacheSnapshots: [...region.cacheSnapshots.values()].map(describeCacheSnapshot),
+  });
+}
+
+export function controlsOf(region: Region): RegionControls {
+  function find(id: string): Instance | Group {
+    const found = region.instances.get(id) ?? region.groups.get(id);
+    if (!found) throw new Error(`account ${region.account} has no instance or group ${id} in ${region.name}`);
+    return found;
+  }
+  const serving = (): Instance[] => [...region.instances.values()].filter(({ life }) => isServing(life.status));
+
+  return {
+    get quotas() {
+      return region.quotas;
+    },
+    set quotas(quotas) {
+      region.quotas = quotas;
+    },
+    instances: () => structuredClone([...region.instances.values()].map(describeInstance)),
+    snapshots: (type = 'manual') =>
+      structuredClone(
+        [...region.snapshots.values()].map(describeSnapshot).filter(({ SnapshotType }) => SnapshotType === type),
+      ),
+    retainedBackups: () => structuredClone(region.retainedBackups),
+    groups: () => structuredClone([...region.groups.values()].map((it) => ({ ...it.fields, ...describeGroup(it) }))),
+    cacheSnapshots: () => structuredClone([...region.cacheSnapshots.values()].map(describeCacheSnapshot)),
+
+    setStatus(id, status) {
+      const isDatabase = region.instances.has(id) || region.groups.has(id);
+      const snapshot = isDatabase ? undefined : (region.snapshots.get(id) ?? region.cacheSnapshots.get(id));
+      (snapshot ?? find(id)).life.forced = status;
+    },
+
+    patch(id, fields) {
+      const { PendingModifiedValues, ...rest } = structuredClone(fields);
+      const target = find(id);
+      Object.assign(target.fields, rest);
+      if (PendingModifiedValues) target.pending = PendingModifiedValues as typeof target.pending;
+    },
+
+    async vanish(id) {
+      const { life, database } = find(id);
+      const instance = region.instances.get(id);
+      life.abandon();
+      (instance ? region.instances : region.groups).delete(id);
+      await Promise.all([database.destroy(), instance && dropAutomatedSnapshots(region, instance)]);
+    },
+
+    runMaintenance() {
+      for (const instance of serving()) applyPending(region, instance);
+      for (const group of region.groups.values()) if (group.life.status === 'available') applyPendingToGroup(group);
+    },
+
+    async runBackups() {
+      const due = serving().filter(({ fields }) => fields.BackupRetentionPeriod > 0);
+      await Promise.all(due.map((instance) => takeAutomatedSnapshot(region, instance)));
+    },
+
+    hold: () => region.pace.hold(),
+
+    freezeListings() {
+      const frozen = (region.frozen = listingsOf(region));
+      return () => {
+        if (region.frozen === frozen) region.frozen = undefined;
+      };
+    },
+
+    addNetwork(additions) {
+      region.network.add(additions);
+    },
+  };
+}

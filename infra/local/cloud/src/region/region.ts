@@ -1,0 +1,65 @@
+import type { DBInstance, DBInstanceAutomatedBackup, DBSnapshot } from '@aws-sdk/client-rds';
+import type { CacheCluster, ReplicationGroup, Snapshot as CacheSnapshotReply } from '@aws-sdk/client-elasticache';
+import type { Group } from '../elasticache/group.ts';
+import type { CacheSnapshot } from '../elasticache/snapshots.ts';
+import type { Engines } from '../engines/engines.ts';
+import type { Instance } from '../rds/instance.ts';
+import type { Snapshot } from '../rds/snapshot.ts';
+import type { Network } from './network.ts';
+import type { Pace } from './pace.ts';
+import type { TokenBucket } from './token-bucket.ts';
+
+export const HOUR = 3_600_000;
+
+export interface Quotas {
+  instances: number;
+  /** Manual RDS snapshots, final ones included. */
+  snapshots: number;
+  storageGB: number;
+  cacheNodes: number;
+}
+
+/** How often one instance's storage may change: `changes` times in any `hours`. */
+export interface StorageLimit {
+  changes: number;
+  hours: number;
+}
+
+/** What the unfiltered Describe calls serve. */
+export interface Listings {
+  instances: DBInstance[];
+  snapshots: DBSnapshot[];
+  backups: DBInstanceAutomatedBackup[];
+  groups: ReplicationGroup[];
+  clusters: CacheCluster[];
+  cacheSnapshots: CacheSnapshotReply[];
+}
+
+/** Everything that one account has in one region. Maps are keyed by identifier. */
+export interface Region {
+  readonly account: string;
+  readonly name: string;
+  readonly now: () => number;
+  readonly pace: Pace;
+  readonly engines: Engines;
+  readonly network: Network;
+  readonly bucket: TokenBucket | undefined;
+  readonly storageLimit: StorageLimit;
+  quotas: Quotas;
+  frozen?: Listings;
+
+  readonly instances: Map<string, Instance>;
+  readonly snapshots: Map<string, Snapshot>;
+  readonly retainedBackups: DBInstanceAutomatedBackup[];
+  readonly groups: Map<string, Group>;
+  readonly cacheSnapshots: Map<string, CacheSnapshot>;
+}
+
+export function arnOf(region: Region, service: 'rds' | 'elasticache' | 'kms', resource: string): string {
+  return `arn:aws:${service}:${region.name}:${region.account}:${resource}`;
+}
+
+/** AWS reports a key by its ARN, however it was named. */
+export function kmsArn(region: Region, key: string): string {
+  return key.startsWith('arn:') ? key : arnOf(region, 'kms', key.startsWith('alias/') ? key : `key/${key}`);
+}

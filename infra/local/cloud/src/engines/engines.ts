@@ -40,7 +40,9 @@ export async function startEngines(enabled: boolean): Promise<Engines> {
   // With engines off, an endpoint must not lead to a database that the user happens to run on the usual port.
   const deadPort = enabled ? undefined : await reservePort();
   const databases = new Set<Database>();
-  starting.defer(async () => void (await Promise.allSettled([...databases].map((database) => database.destroy()))));
+  starting.defer(async () => {
+    await Promise.allSettled([...databases].map((database) => database.destroy()));
+  });
 
   function hostFor(driver: Driver): Host {
     const newFolder = (): string => join(folder.path, randomUUID());

@@ -1,7 +1,7 @@
 import { differences, isEmpty } from '../region/changes.ts';
 import type { Region } from '../region/region.ts';
 import { dropAutomatedSnapshots } from './backups.ts';
-import { type Deferred, type Instance, parameterGroupsField } from './instance.ts';
+import { type Instance, parameterGroupsField } from './instance.ts';
 import { changesStorage } from './storage.ts';
 
 /** Starts everything that is pending. It stays listed as pending until it has taken effect. */
@@ -11,8 +11,10 @@ export function applyPending(region: Region, instance: Instance): void {
   life.enter({
     status: pending.EngineVersion === undefined ? 'modifying' : 'upgrading',
     finish() {
-      Object.assign(fields, pending);
-      instance.pending = differences<Deferred>(fields, instance.pending);
+      // Autoscaling may have passed the size that was asked for.
+      const AllocatedStorage = Math.max(fields.AllocatedStorage, pending.AllocatedStorage ?? 0);
+      Object.assign(fields, pending, { AllocatedStorage });
+      instance.pending = differences(pending, instance.pending);
       instance.nextParameterGroup = undefined;
       if (nextParameterGroup) fields.DBParameterGroups = parameterGroupsField(nextParameterGroup);
       if (changesStorage(pending)) optimiseStorage(region, instance);

@@ -11,6 +11,14 @@ export function backoffDelay({ minMs, maxMs }: Backoff, failures: number): numbe
   return Math.max(minMs, base * (1 + Math.random() / 5));
 }
 
+/** The bounds that settings ask for win over a controller's own, even where they cross. */
+export function overriddenBackoff(own: Backoff, { minMs, maxMs }: Partial<Backoff>): Backoff {
+  return {
+    minMs: minMs ?? Math.min(own.minMs, maxMs ?? Infinity),
+    maxMs: maxMs ?? Math.max(own.maxMs, minMs ?? 0),
+  };
+}
+
 /** Sleeps, but returns early when the signal aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => undefined);

@@ -15,6 +15,8 @@ export interface ListOptions extends CallOptions {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** Objects asked for in each request of a listing. Default 500. */
+  pageSize?: number;
 }
 
 export interface Page<T extends KubeObject> {
@@ -69,10 +71,10 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
   }
 
   async function* pages<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): AsyncIterable<Page<T>> {
-    const { namespace, signal, labelSelector, fieldSelector } = options;
+    const { namespace, signal, labelSelector, fieldSelector, pageSize = 500 } = options;
     let next: string | undefined;
     do {
-      const query = { labelSelector, fieldSelector, limit: 500, continue: next };
+      const query = { labelSelector, fieldSelector, limit: pageSize, continue: next };
       const { items, metadata } = await call<{
         items: Live<T>[];
         metadata: { resourceVersion: string; continue?: string };

@@ -1,13 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import type { RequestOptions } from 'node:https';
 import { isIPv6 } from 'node:net';
-import { delimiter } from 'node:path';
-import type { ConnectionOptions } from 'node:tls';
-
-export interface Credentials {
-  tls: Pick<ConnectionOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
-  headers: Record<string, string>;
-}
+import { credentialsOf, pluginOf, readToken, type Credentials } from './credentials.ts';
+import { readContext } from './kubeconfig.ts';
 
 /** Where the API server is, and how to get the credentials of the moment. */
 export interface Connection {
@@ -16,51 +10,52 @@ export interface Connection {
   credentials(): Promise<Credentials>;
 }
 
-const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
-
 /** `KUBECONFIG`, else the Pod's service account. Never `~/.kube/config`: a cluster is chosen on purpose. */
-export async function connectionFromEnvironment(env: NodeJS.ProcessEnv): Promise<Connection> {
+export async function connectionFromEnvironment(
+  env: NodeJS.ProcessEnv,
+  serviceAccountFolder = '/var/run/secrets/kubernetes.io/serviceaccount',
+): Promise<Connection> {
   if (env.KUBECONFIG) return connectionFromKubeconfig(env.KUBECONFIG);
   const host = env.KUBERNETES_SERVICE_HOST;
   if (!host) throw new Error('KUBECONFIG: not set, and this is not a Pod; point it at a kubeconfig file');
-  return {
+  return usable('the service account', {
     server: `https://${isIPv6(host) ? `[${host}]` : host}:${env.KUBERNETES_SERVICE_PORT ?? 443}`,
     credentials: async () => ({
-      tls: { ca: await readFile(`${SERVICE_ACCOUNT}/ca.crt`) },
-      headers: { authorization: `Bearer ${(await readFile(`${SERVICE_ACCOUNT}/token`, 'utf8')).trim()}` },
+      tls: { ca: await readFile(`${serviceAccountFolder}/ca.crt`) },
+      headers: { authorization: `Bearer ${await readToken(`${serviceAccountFolder}/token`)}` },
     }),
-  };
+  });
 }
 
-/** The current context of a kubeconfig file, or of several listed as in `KUBECONFIG`. */
+/**
+ * The current context of a kubeconfig file, or of several listed as in `KUBECONFIG`. Its credentials are read anew each
+ * time, but the choice of context and server is final, so `kubectl config use-context` does not move a running process.
+ */
 export async function connectionFromKubeconfig(paths: string): Promise<Connection> {
-  // Loaded only here: it costs about 50 MiB, and a Pod does not need it.
-  const { KubeConfig } = await import('@kubernetes/client-node');
-  const config = new KubeConfig();
-  for (const path of paths.split(delimiter).filter(Boolean)) {
-    try {
-      const file = new KubeConfig();
-      file.loadFromFile(path);
-      config.mergeConfig(file, Boolean(config.currentContext));
-    } catch (error) {
-      // eslint-disable-next-line preserve-caught-error -- a YAML error goes on to quote the file, tokens included
-      throw new Error(`KUBECONFIG: cannot load ${path}: ${String(error).replace(/\n[^]*/, '')}`);
-    }
-  }
-  const cluster = config.getCurrentCluster();
-  if (!cluster) throw new Error(`KUBECONFIG: ${paths} has no current context with a cluster`);
+  const chosen = await readContext(paths);
+  const { server, 'proxy-url': proxyUrl } = chosen.cluster;
+  const plugin = await pluginOf(chosen);
 
-  return {
-    server: cluster.server,
-    proxyUrl: cluster.proxyUrl,
+  return usable('KUBECONFIG', {
+    server,
+    proxyUrl: proxyUrl ?? undefined,
     async credentials() {
-      const options: RequestOptions = {};
-      await config.applyToHTTPSOptions(options);
-      const { ca, cert, key, rejectUnauthorized, servername } = options;
-      return {
-        tls: { ca, cert, key, servername, rejectUnauthorized: rejectUnauthorized ?? true },
-        headers: { ...(options.headers as Record<string, string> | undefined) },
-      };
+      const context = await readContext(paths, chosen.name);
+      if (context.cluster.server !== server) {
+        throw new Error(`KUBECONFIG: context ${chosen.name} now names another server; restart to use it`);
+      }
+      const [given, fetched] = await Promise.all([credentialsOf(context), plugin?.()]);
+      return { tls: { ...given.tls, ...fetched?.tls }, headers: { ...fetched?.headers, ...given.headers } };
     },
-  };
+  });
+}
+
+/** A missing certificate or token stops the start, rather than failing every request. */
+async function usable(source: string, connection: Connection): Promise<Connection> {
+  try {
+    await connection.credentials();
+  } catch (cause) {
+    throw new Error(`${source}: cannot get the credentials`, { cause });
+  }
+  return connection;
 }

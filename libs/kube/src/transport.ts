@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Agent, ProxyAgent, type Dispatcher } from 'undici';
-import type { Connection, Credentials } from './connection.ts';
+import type { Connection } from './connection.ts';
+import type { Credentials } from './credentials.ts';
 import { KubeError } from './kube-error.ts';
 
 const CREDENTIALS_MAX_AGE_MS = 60_000;
@@ -56,7 +57,8 @@ export function createTransport({ connection, userAgent, beforeWrite, onRequest 
 
   function dispatcherFor({ tls }: Credentials): Dispatcher {
     if (session && isDeepStrictEqual(session.tls, tls)) return session.dispatcher;
-    void session?.dispatcher.close();
+    // Requests under way finish on the old connections.
+    session?.dispatcher.close().catch(() => undefined);
     const uri = connection.proxyUrl;
     return uri ? new ProxyAgent({ ...POOL, uri, requestTls: tls }) : new Agent({ ...POOL, connect: tls });
   }

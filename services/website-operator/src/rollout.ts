@@ -1,6 +1,6 @@
 import type { Website } from '@chandler/apis';
 import { condition, type Outcome } from '@chandler/controller';
-import { findCondition, type Deployment } from '@chandler/kube';
+import type { Deployment } from '@chandler/kube';
 
 /** Available means that every Pod runs the present spec: Pods of an earlier one do not count, however healthy. */
 export function rolloutStatus(site: Website, deployment: Deployment): Outcome<Website> {
@@ -25,14 +25,12 @@ function unfinishedPart(wanted: number, { metadata, status }: Deployment): strin
   return undefined;
 }
 
-/** A passing fault does not undo a finished rollout, but it must not leave an earlier spec's on show. */
-export function notRolledOut(site: Website, failure: Outcome<Website>): Outcome<Website> {
-  const current = findCondition(site, 'Available')?.observedGeneration === site.metadata.generation;
-  if (failure.state === 'retrying' && current) return failure;
+/** Applying fails only when a child is missing or differs from the spec, so the last verdict no longer holds. */
+export function notRolledOut(_site: Website, failure: Outcome<Website>): Outcome<Website> {
   const { reason, message } = failure;
   const conditions = [
     condition('Ready', false, reason, message),
     condition('Available', false, 'Progressing', message),
   ];
-  return { ...failure, conditions };
+  return { ...failure, status: { availableReplicas: undefined }, conditions };
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { keyOf, type KubeObject, type Live, type ObjectRef } from '@chandler/kube';
 
 /** At least one of the two objects is there. `writer` is set when this process made the change itself. */
@@ -22,10 +23,14 @@ export class Store<T extends KubeObject> {
   readonly #objects = new Map<string, Live<T>>();
   readonly #indexes = new Map<string, Index<Live<T>>>();
   readonly #listeners = new Set<{ changed(change: Change<T>): void }>();
+  /** A method's parameter is bivariant, which lets a store of one kind stand in a list of any. */
   readonly #options: { trim(object: Live<T>): Live<T> };
   /** The watch has delivered everything up to here. */
   #watched = 0n;
+  /** Keys that a reply has changed since the last listing began. */
   readonly #recordedSinceListing = new Set<string>();
+  /** Objects known to be gone, until the watch says so too: their older events must not bring them back. */
+  readonly #gone = new Map<string, Live<T>>();
 
   constructor(trim: (object: Live<T>) => Live<T> = (object) => object) {
     this.#options = { trim };
@@ -67,15 +72,20 @@ export class Store<T extends KubeObject> {
 
   /** Takes the news, from a reply, that this object is gone. */
   forget(object: Live<T>, writer?: object): void {
-    if (this.get(object.metadata)?.metadata.uid === object.metadata.uid) {
-      this.#set(keyOf(object.metadata), undefined, writer);
-    }
+    const held = this.get(object.metadata);
+    if (held?.metadata.uid !== object.metadata.uid) return;
+    const key = keyOf(object.metadata);
+    this.#recordedSinceListing.add(key);
+    this.#gone.set(key, held);
+    this.#set(key, undefined, writer);
   }
 
   observe(type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK', object: Live<T>): void {
     this.#watched = versionOf(object);
-    if (type === 'BOOKMARK' || !this.#isNews(object)) return;
+    if (type === 'BOOKMARK') return;
     const key = keyOf(object.metadata);
+    if (type === 'DELETED' && this.#gone.get(key)?.metadata.uid === object.metadata.uid) this.#gone.delete(key);
+    if (!this.#isNews(object)) return;
     this.#recordedSinceListing.delete(key);
     this.#set(key, type === 'DELETED' ? undefined : this.prepare(object));
   }
@@ -92,10 +102,16 @@ export class Store<T extends KubeObject> {
   endListing(listed: readonly Live<T>[], resourceVersion: string): void {
     this.#watched = BigInt(resourceVersion);
     const fresh = new Map(listed.map((object) => [keyOf(object.metadata), object]));
-    for (const key of new Set([...this.#objects.keys(), ...fresh.keys()])) {
-      const [held, object] = [this.#objects.get(key), fresh.get(key)];
-      if (held && this.#recordedSinceListing.has(key) && versionOf(held) > this.#watched) continue;
-      if (held?.metadata.resourceVersion !== object?.metadata.resourceVersion) this.#set(key, object);
+    for (const key of new Set([...this.#objects.keys(), ...this.#gone.keys(), ...fresh.keys()])) {
+      const [held, gone, object] = [this.#objects.get(key), this.#gone.get(key), fresh.get(key)];
+      if (this.#recordedSinceListing.has(key)) {
+        const known = held ?? gone;
+        if (known && versionOf(known) > this.#watched) continue;
+        if (gone && gone.metadata.uid === object?.metadata.uid) continue;
+      }
+      this.#gone.delete(key);
+      // Not by version alone: a restored etcd gives out the same versions again.
+      if (!isDeepStrictEqual(held, object)) this.#set(key, object);
     }
   }
 
@@ -104,15 +120,19 @@ export class Store<T extends KubeObject> {
   }
 
   #isNews(object: Live<T>): boolean {
-    const held = this.get(object.metadata);
-    return !held || versionOf(object) > versionOf(held);
+    const gone = this.#gone.get(keyOf(object.metadata));
+    if (gone?.metadata.uid === object.metadata.uid) return false;
+    const known = this.get(object.metadata) ?? gone;
+    return !known || versionOf(object) > versionOf(known);
   }
 
   #set(key: string, current: Live<T> | undefined, writer?: object): void {
     const previous = this.#objects.get(key);
     if (!previous && !current) return;
-    if (current) this.#objects.set(key, current);
-    else this.#objects.delete(key);
+    if (current) {
+      this.#objects.set(key, current);
+      this.#gone.delete(key);
+    } else this.#objects.delete(key);
 
     for (const index of this.#indexes.values()) {
       for (const value of previous ? index.valuesOf(previous) : []) {

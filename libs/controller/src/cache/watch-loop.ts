@@ -27,6 +27,7 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
   /** Where the next watch starts. Undefined means that a listing is due. */
   let version: string | undefined;
   let failures = 0;
+  let interrupted = false;
 
   async function list(): Promise<string> {
     store.beginListing();
@@ -54,20 +55,31 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
     if (performance.now() - started <= HEALTHY_WATCH_MS) throw new Error('the watch ended early');
   }
 
+  /** So it is after a restore of etcd. The server would accept a watch from there, and send nothing. */
+  async function isAheadOfServer(held: string): Promise<boolean> {
+    for await (const page of kube.pages(kind, { ...filter, signal, pageSize: 1 })) {
+      return BigInt(held) > BigInt(page.resourceVersion);
+    }
+    return false;
+  }
+
   async function run(): Promise<void> {
     while (!signal.aborted) await round().catch(recover);
     filled.resolve(undefined);
   }
 
   async function round(): Promise<void> {
+    if (version !== undefined && interrupted && (await isAheadOfServer(version))) version = undefined;
+    interrupted = false;
     version ??= await list();
     await watch(version);
   }
 
   async function recover(error: unknown): Promise<void> {
     if (signal.aborted) return;
-    // 410: our version was compacted away. 504: it is ahead of the server's, as after a restore of etcd.
-    if (isKubeError(error, 410) || isKubeError(error, 504)) version = undefined;
+    interrupted = true;
+    // Our version was compacted away.
+    if (isKubeError(error, 410)) version = undefined;
     const asked = error instanceof KubeError ? (error.retryAfterMs ?? 0) : 0;
     const waitMs = Math.round(Math.max(asked, backoffDelay(RECONNECT, ++failures)));
     log.warn({ kind: kind.kind, error, waitMs }, 'watch interrupted');

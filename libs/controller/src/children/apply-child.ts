@@ -43,11 +43,12 @@ export async function applyChild<T extends KubeObject>(child: T, options: ApplyO
       return applied;
     } catch (error) {
       if (isKubeError(error, 409) && ++conflicts < MAX_CONFLICTS) live = await kube.get(kind, metadata, { signal });
-      else if (isKubeError(error, 422) && live && sameManifest && !reclaimed) {
-        // The manifest was valid before, so a hand edit clashes with it: a renumbered port now has a twin, say.
+      else if (!isKubeError(error, 422)) throw error;
+      else if (live && !reclaimed && (sameManifest || error.message.includes('Duplicate value'))) {
+        // A hand edit clashes with the manifest: it was valid before, or a renumbered port now has a twin.
         live = await reclaim(metadata, options);
         reclaimed = true;
-      } else throw error;
+      } else throw new StalledError('InvalidChild', `${error.message}; correct the ${owner.kind}, or delete the child`);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { isKubeError, Lease, type KubeClient, type Live, type ObjectRef } from '@chandler/kube';
-import type { Logger, Meter } from '@chandler/telemetry';
+import { describeError, type Logger, type Meter } from '@chandler/telemetry';
 import { pause } from '../backoff.ts';
 import { Store } from '../cache/store.ts';
 import { keepCurrent } from '../cache/watch-loop.ts';
@@ -98,11 +98,14 @@ export async function campaign(options: ElectionOptions): Promise<void> {
       await pause(freeAt - since.monotonic, waiting.signal);
       return undefined;
     }
+    const held = store.get(ref);
     try {
-      await write(store.get(ref), identity);
+      await write(held, identity);
       return new Tenure(validMs, since);
     } catch (error) {
-      if (isKubeError(error, 409) && (await reread().catch(() => undefined))) return undefined;
+      if (isKubeError(error, 409)) await reread().catch(() => undefined);
+      // Another replica was quicker.
+      if (store.get(ref) !== held) return undefined;
       log.warn({ error, lease: ref }, 'could not take the lease');
       await pause(retryMs, stopping);
       return undefined;
@@ -121,23 +124,34 @@ export async function campaign(options: ElectionOptions): Promise<void> {
     }
   }
 
-  const filter = { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` };
-  await keepCurrent({ kube, kind: Lease, store, filter, signal: stopping, log });
-  while (!stopping.aborted) {
-    const tenure = await acquire();
-    if (!tenure) continue;
+  async function serve(tenure: Tenure): Promise<void> {
+    // The reply came too late to be of use.
+    if (!tenure.holds()) return;
     log.info({ identity }, 'leading');
     leading.record(1, labels);
     tenure.signal.addEventListener('abort', () => {
       leading.record(0, labels);
-      log.info({ error: tenure.signal.reason as unknown }, 'standing down');
+      log.info({ why: describeError(tenure.signal.reason) }, 'standing down');
     });
     const renewing = keepRenewing(tenure);
-    await lead(tenure);
-    tenure.end('shutting down');
-    await renewing;
+    try {
+      await lead(tenure);
+    } finally {
+      tenure.end('shutting down');
+      await renewing;
+    }
   }
-  await writeOwn('').catch((error: unknown) => {
-    log.warn({ error }, 'could not release the lease');
-  });
+
+  const filter = { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` };
+  await keepCurrent({ kube, kind: Lease, store, filter, signal: stopping, log });
+  try {
+    while (!stopping.aborted) {
+      const tenure = await acquire();
+      if (tenure) await serve(tenure);
+    }
+  } finally {
+    await writeOwn('').catch((error: unknown) => {
+      log.warn({ error }, 'could not release the lease');
+    });
+  }
 }

@@ -104,6 +104,7 @@ export async function startOperator<Services>(
         lead,
       });
     } finally {
+      stopping.abort();
       stopped.abort();
       probes.close().closeAllConnections();
     }

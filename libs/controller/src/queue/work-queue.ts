@@ -2,6 +2,9 @@ import { keyOf, type ObjectRef } from '@chandler/kube';
 import { backoffDelay, type Backoff } from '../backoff.ts';
 import { FairQueue } from './fair-queue.ts';
 
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** `fresh` is anything that just happened; `resync` is start-up and periodic work, served only when nothing is fresh. */
 export type Priority = 'fresh' | 'resync';
 
@@ -124,9 +127,12 @@ export class WorkQueue {
     else if (next.kind === 'done') this.#items.delete(keyOf(item.ref));
     else {
       const ms = next.kind === 'after' ? next.ms : backoffDelay(this.#options.backoff, item.failures);
-      item.timer = setTimeout(() => {
-        this.add(item.ref, priority);
-      }, ms);
+      item.timer = setTimeout(
+        () => {
+          this.add(item.ref, priority);
+        },
+        Math.min(ms, MAX_TIMER_MS),
+      );
     }
   }
 }

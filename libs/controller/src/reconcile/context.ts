@@ -9,9 +9,9 @@ export type AnyContext = Context<Kind, Kind, Kind>;
 
 export function cacheReader({ owned, watched }: Sources): AnyContext['cached'] {
   return (kind, ref) => {
-    const store = watched.get(kind) ?? owned.get(kind);
-    if (!store) throw new Error(`${kind.kind} is neither owned nor watched`);
-    return store.get(ref);
+    if (!owned.has(kind) && !watched.has(kind)) throw new Error(`${kind.kind} is neither owned nor watched`);
+    // Of a kind that is both, the store of children is the one that holds our writes.
+    return owned.get(kind)?.get(ref) ?? watched.get(kind)?.get(ref);
   };
 }
 

@@ -1,11 +1,13 @@
 import type { KubeClient, ObjectRef } from '@chandler/kube';
 import type { Logger, Meter } from '@chandler/telemetry';
+import { overriddenBackoff } from '../backoff.ts';
 import type { Caches } from '../cache/caches.ts';
 import type { Controller } from '../definition.ts';
 import { EventRecorder } from '../events/event-recorder.ts';
 import type { OperatorSettings } from '../operator/settings.ts';
 import { WorkQueue, type Next } from '../queue/work-queue.ts';
 import type { Reconciled } from '../status/outcome.ts';
+import { contained } from './contained.ts';
 import { cacheReader } from './context.ts';
 import { controllerMetrics } from './controller-metrics.ts';
 import { reconcileOnce, type Machinery, type Result } from './reconcile-once.ts';
@@ -24,19 +26,20 @@ const STUCK_AFTER_DEADLINE_MS = 60_000;
 
 /** Connects a controller to its caches at once, so that a standby is warm, and to a queue while it leads. */
 export function runnerFor<Services>(
-  controller: Controller<Services>,
+  declared: Controller<Services>,
   parts: { operatorName: string; caches: Caches; settings: OperatorSettings; meter: Meter; log: Logger },
 ): ControllerRunner<Services> {
   const { operatorName, caches, settings, meter } = parts;
+  const controller = contained(declared, parts.log);
   const name = controller.for.kind.toLowerCase();
   const sources = sourcesFor(controller, caches, operatorName);
   const cached = cacheReader(sources);
   const concurrency = settings.CHANDLER_CONCURRENCY ?? controller.concurrency ?? 16;
   const timeoutMs = settings.CHANDLER_RECONCILE_TIMEOUT;
-  const backoff = {
-    minMs: settings.CHANDLER_BACKOFF_MIN ?? controller.backoff?.minMs ?? 100,
-    maxMs: settings.CHANDLER_BACKOFF_MAX ?? controller.backoff?.maxMs ?? 60_000,
-  };
+  const backoff = overriddenBackoff(controller.backoff ?? { minMs: 100, maxMs: 60_000 }, {
+    minMs: settings.CHANDLER_BACKOFF_MIN,
+    maxMs: settings.CHANDLER_BACKOFF_MAX,
+  });
   let queue: WorkQueue | undefined;
   const metrics = controllerMetrics(meter, { name, concurrency, queue: () => queue });
 

@@ -125,7 +125,7 @@ async function attempt<Services>(
     const outcome = await work(contextFor(object, { ...machinery, signal, event: (report) => reports.push(report) }));
     return { outcome, reports, timedOut: signal.aborted, crashed: false };
   } catch (error) {
-    const crashed = error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+    const crashed = isBug(error);
     if (crashed) log.error({ stack: error.stack }, 'the reconciler has a bug');
     const outcome: Outcome =
       error instanceof StalledError
@@ -136,4 +136,10 @@ async function attempt<Services>(
     clearTimeout(timer);
     leading.removeEventListener('abort', standDown);
   }
+}
+
+function isBug(error: unknown): error is Error {
+  // `fetch` reports a network fault as a TypeError with a cause.
+  if (error instanceof TypeError) return error.cause === undefined;
+  return error instanceof RangeError || error instanceof ReferenceError;
 }

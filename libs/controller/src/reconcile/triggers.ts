@@ -24,35 +24,40 @@ export function sourcesFor(controller: Controller, caches: Caches, operatorName:
 }
 
 /** Whether anything but the status differs. */
-export function intentChanged({ metadata: before }: Live, { metadata: after }: Live): boolean {
+export function intentChanged(previous: Live, current: Live): boolean {
   const fields = ['uid', 'generation', 'deletionTimestamp', 'labels', 'annotations', 'finalizers'] as const;
-  return fields.some((field) => !isDeepStrictEqual(before[field], after[field]));
+  if (fields.some((field) => !isDeepStrictEqual(previous.metadata[field], current.metadata[field]))) return true;
+  // Some kinds, such as ConfigMap, keep no generation.
+  const content = (object: Live): object => ({ ...object, metadata: undefined, status: undefined });
+  return current.metadata.generation === undefined && !isDeepStrictEqual(content(previous), content(current));
 }
 
-/** Calls `enqueue` for each object that a change concerns, unless the controller made that change itself. */
+/** Calls `enqueue` for each object that a change concerns, except the one whose reconcile made the change. */
 export function subscribe(controller: Controller, sources: Sources, enqueue: (ref: ObjectRef) => void): Disposable {
   const subscriptions = new DisposableStack();
 
   function follow(
     store: Store<KubeObject> | undefined,
     map: (object: Live) => readonly ObjectRef[],
-    when: (previous: Live, current: Live) => boolean = () => true,
+    { when, ownWrites = false }: { when?: (previous: Live, current: Live) => boolean; ownWrites?: boolean } = {},
   ): void {
     subscriptions.use(
       store?.subscribe(({ previous, current, writer }) => {
-        if (writer === controller) return;
-        if (previous && previous.metadata.uid === current?.metadata.uid && !when(previous, current)) return;
+        if (writer === controller && !ownWrites) return;
+        if (previous && previous.metadata.uid === current?.metadata.uid && when?.(previous, current) === false) return;
         for (const object of [previous, current]) if (object) map(object).forEach(enqueue);
       }),
     );
   }
 
-  follow(sources.primary, (object) => [object.metadata], intentChanged);
+  follow(sources.primary, (object) => [object.metadata], { when: intentChanged });
   for (const store of sources.owned.values()) follow(store, (child) => ownersOf(child, controller.for));
   const indexed = (index: string, value: string): ObjectRef[] =>
     sources.primary.indexed(index, value).map((object) => object.metadata);
   for (const watch of controller.watches ?? []) {
-    follow(sources.watched.get(watch.kind), (object) => watch.map(object, indexed), watch.when?.bind(watch));
+    // A controller that watches its own kind must hear of one object's status on behalf of the others.
+    const options = { when: watch.when?.bind(watch), ownWrites: true };
+    follow(sources.watched.get(watch.kind), (object) => watch.map(object, indexed), options);
   }
   return subscriptions;
 }

@@ -20,7 +20,7 @@ export type ConditionReport = Pick<Condition, 'type' | 'status' | 'reason' | 'me
  * | `ready` | True | | | on a change, or after `recheckMs` |
  * | `progressing` | False | True | | likewise |
  * | `stalled`: a person must act | False | | True | likewise |
- * | `retrying`: a passing fault | as it was | True | | with backoff |
+ * | `retrying`: a passing fault | stays True if it was | True | | with backoff |
  */
 export type Outcome<T extends Reconciled = Reconciled> = {
   /** One CamelCase word. */

@@ -213,12 +213,9 @@ spec:
                   type: array
                   items:
                     type: string
-                classGeneration:
-                  description: The generation of the class that was last acted on.
-                  type: integer
-                  format: int64
-                  minimum: -9007199254740991
-                  maximum: 9007199254740991
+                syncedRevision:
+                  description: The claim and class generations that AWS last agreed with.
+                  type: string
                 observedGeneration:
                   default: -1
                   description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.

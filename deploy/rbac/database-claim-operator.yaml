@@ -9,7 +9,65 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: database-claim-operator
-rules: []
+rules:
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims/status
+    verbs:
+      - update
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - ''
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclasses
+    verbs:
+      - list
+      - watch
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - namespaces
+    verbs:
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclasses/status
+    verbs:
+      - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

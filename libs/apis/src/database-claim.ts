@@ -73,7 +73,7 @@ const status = z.object({
   instanceClass: z.string().optional().describe('The instance class or node type that is running.'),
   storageGB: z.number().optional().describe('The storage, or usable memory, that it really has.'),
   pendingChanges: z.array(z.string()).optional().describe('Changes that AWS has accepted but not yet made.'),
-  classGeneration: z.int().optional().describe('The generation of the class that was last acted on.'),
+  syncedRevision: z.string().optional().describe('The claim and class generations that AWS last agreed with.'),
 });
 
 export const DatabaseClaim = defineKind({

@@ -1,1 +1,9 @@
-export const databaseClaimOperator = { name: 'database-claim-operator', controllers: [] };
+import type { Operator } from '@chandler/controller';
+import { claimController } from './claim-controller.ts';
+import { classController } from './class-controller.ts';
+import type { Services } from './services.ts';
+
+export const databaseClaimOperator: Operator<Services> = {
+  name: 'database-claim-operator',
+  controllers: [claimController, classController],
+};

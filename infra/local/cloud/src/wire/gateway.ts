@@ -16,6 +16,7 @@ export interface Call {
   readonly action: string;
   /** As the SDK's input had them: nested, with numbers and booleans. Strings only, if they could not be parsed. */
   readonly params: Params;
+  readonly accessKey: string;
   readonly account: string;
   readonly region: string;
   /** Arrival, in milliseconds since the epoch. `advanceClock` does not move it. */
@@ -59,7 +60,7 @@ export async function answer(gateway: Gateway, request: IncomingMessage, respons
     const caller = gateway.identities.of(key);
     const parsed = parse(gateway.services[service], action, params);
     const write = service !== 'sts' && !/^(Describe|List)/.test(action);
-    call = { service, action, params: parsed.params, account: caller.account, region, at: Date.now(), write };
+    call = { service, action, params: parsed.params, accessKey: key, account: caller.account, region, at: Date.now(), write };
     gateway.calls.push(call);
 
     ({ loseReply } = await gateway.faults.apply(call));

@@ -1,0 +1,75 @@
+/** RDS's bucket for a whole account and region. ElastiCache publishes none, so it gets the same. */
+const AWS_BURST = 300;
+const AWS_PER_SECOND = 12;
+const SLOWEST = 1 / 16;
+/** How much of the full pace comes back each second after a throttle. */
+const RECOVERY_PER_SECOND = 1 / 30;
+
+/** A token bucket holding our share of an account's calls. Callers are served in turn. */
+export class Budget {
+  readonly #burst: number;
+  readonly #perSecond: number;
+  readonly #waiting = new Set<() => void>();
+  #tokens: number;
+  #pace = 1;
+  #updatedAt = performance.now();
+  #throttledAt = -Infinity;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(share: number) {
+    this.#burst = this.#tokens = Math.max(1, AWS_BURST * share);
+    this.#perSecond = AWS_PER_SECOND * share;
+  }
+
+  /** Resolves when one call may be made. */
+  async take(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const { promise, resolve, reject } = Promise.withResolvers<undefined>();
+    const grant = (): void => {
+      resolve(undefined);
+    };
+    const leave = (): void => {
+      this.#waiting.delete(grant);
+      reject(signal.reason);
+    };
+    signal.addEventListener('abort', leave);
+    this.#waiting.add(grant);
+    this.#serve();
+    await promise.finally(() => {
+      signal.removeEventListener('abort', leave);
+    });
+  }
+
+  /** Others are using more of the account than we assumed: give up the burst and halve the pace. */
+  throttled(): void {
+    this.#refill();
+    this.#tokens = 0;
+    // Calls that were in flight together are one signal, not several.
+    if (this.#updatedAt - this.#throttledAt < 1000) return;
+    this.#throttledAt = this.#updatedAt;
+    this.#pace = Math.max(SLOWEST, this.#pace / 2);
+  }
+
+  #refill(): void {
+    const now = performance.now();
+    const seconds = (now - this.#updatedAt) / 1000;
+    this.#updatedAt = now;
+    this.#tokens = Math.min(this.#burst, this.#tokens + seconds * this.#perSecond * this.#pace);
+    this.#pace = Math.min(1, this.#pace + seconds * RECOVERY_PER_SECOND);
+  }
+
+  #serve(): void {
+    this.#refill();
+    clearTimeout(this.#timer);
+    for (const grant of this.#waiting) {
+      if (this.#tokens < 1) {
+        const waitMs = ((1 - this.#tokens) / (this.#perSecond * this.#pace)) * 1000;
+        this.#timer = setTimeout(this.#serve.bind(this), Math.ceil(waitMs));
+        return;
+      }
+      this.#tokens--;
+      this.#waiting.delete(grant);
+      grant();
+    }
+  }
+}

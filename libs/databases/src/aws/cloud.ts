@@ -1,0 +1,79 @@
+import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import { accountOfArn, type Account, type Location } from '../identity/names.ts';
+import { Budget } from './budget.ts';
+import { elastiCacheProvider } from './elasticache.ts';
+import { Gateway } from './gateway.ts';
+import { Inventory } from './inventory.ts';
+import { expected, type Provider } from './provider.ts';
+import { rdsProvider } from './rds.ts';
+
+export interface CloudOptions {
+  /** Our part of each account's call rate, above 0 and up to 1. */
+  share: number;
+  timeoutMs: number;
+  sweepIntervalMs: number;
+  /** Called just before each write is sent. If it throws, nothing is sent. */
+  beforeWrite: () => void;
+  /** Ends the sweeps. */
+  signal: AbortSignal;
+}
+
+/** One AWS service in one account and region. */
+export interface Site {
+  provider: Provider;
+  inventory: Inventory;
+}
+
+/** Every account that claims use. Each has its own budget, clients and sweeps, so none waits for another. */
+export class Cloud {
+  readonly #options: CloudOptions;
+  readonly #sites = new Map<string, Site>();
+  readonly #budgets = new Map<string, Budget>();
+  #ownAccount: string | undefined;
+
+  constructor(options: CloudOptions) {
+    this.#options = options;
+  }
+
+  siteOf(location: Omit<Location, 'identifier'>): Site {
+    const service = location.engine === 'redis' ? 'elasticache' : 'rds';
+    const key = [service, location.region, location.roleArn].join();
+    const known = this.#sites.get(key);
+    if (known) return known;
+
+    const gateway = this.#gateway(service, location);
+    const provider = service === 'rds' ? rdsProvider(gateway) : elastiCacheProvider(gateway);
+    const { sweepIntervalMs: intervalMs, signal } = this.#options;
+    const site = { provider, inventory: new Inventory({ list: provider.list.bind(provider), intervalMs, signal }) };
+    this.#sites.set(key, site);
+    return site;
+  }
+
+  /** Notes which account the operator's own credentials reach, from an ARN that they returned. */
+  noteArn({ roleArn }: Account, arn: string): void {
+    if (!roleArn) this.#ownAccount ??= accountOfArn(arn);
+  }
+
+  /** The id of the account that calls to this location reach. */
+  async accountIdOf(account: Account, signal: AbortSignal): Promise<string | undefined> {
+    if (account.roleArn) return accountOfArn(account.roleArn);
+    if (this.#ownAccount) return this.#ownAccount;
+    const gateway = this.#gateway('sts', account);
+    const client = new STSClient(gateway.clientConfig);
+    const command = new GetCallerIdentityCommand();
+    const reply = await gateway.call('GetCallerIdentity', (how) => client.send(command, how), { signal });
+    return (this.#ownAccount = expected(reply.Account, 'GetCallerIdentity'));
+  }
+
+  #gateway(service: string, { region, roleArn }: Account): Gateway {
+    const key = [service, region, roleArn && accountOfArn(roleArn)].join();
+    const budget = this.#budgets.get(key) ?? new Budget(this.#options.share);
+    this.#budgets.set(key, budget);
+    return new Gateway({ ...this.#options, account: { region, roleArn }, budget });
+  }
+}
+
+/** The region that the AWS SDK's own settings name, if any. */
+export function defaultRegion(): Promise<string | undefined> {
+  return new STSClient().config.region().catch(() => undefined);
+}

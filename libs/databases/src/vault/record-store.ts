@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { newToken, type ClaimId } from '../identity/names.ts';
+import { VaultError, type KvClient } from './kv-client.ts';
+import { ClaimRecord } from './record.ts';
+
+type Ref = Omit<ClaimId, 'installation'>;
+type Usage = Pick<ClaimRecord, 'state' | 'className' | 'storageGB'>;
+
+export interface StoredRecord {
+  record: ClaimRecord | undefined;
+  version: number;
+}
+
+/** `formerIds` is text, so that `vault kv patch` can set it. */
+const Marker = z.object({ id: z.string(), formerIds: z.string().default('') });
+
+/** node-vault takes any error on a path containing `sys/health` for success, so no claim's name follows a slash. */
+const NAME_PREFIX = 'db.';
+
+/** One installation's part of Vault: a record for each claim, and a marker that tells this Vault from an empty one. */
+export class RecordStore {
+  readonly #kv: KvClient;
+  readonly #root: string;
+  /** Spares a quota check from reading again the records that reconciles have read or written. */
+  readonly #usage = new Map<string, Usage | undefined>();
+
+  constructor(kv: KvClient, installation: string) {
+    this.#kv = kv;
+    this.#root = `chandler/${installation}`;
+  }
+
+  get markerPath(): string {
+    return `${this.#root}/installation`;
+  }
+
+  pathOf({ namespace, name }: Ref): string {
+    return `${this.#root}/claims/${namespace}/${NAME_PREFIX}${name}`;
+  }
+
+  async read(ref: Ref): Promise<StoredRecord> {
+    const path = this.pathOf(ref);
+    const { data, version } = await this.#kv.read(path);
+    const record = data === undefined ? undefined : parse(ClaimRecord, data, path);
+    this.#remember(path, record);
+    return { record, version };
+  }
+
+  async write(ref: Ref, record: ClaimRecord, over: number): Promise<StoredRecord> {
+    const path = this.pathOf(ref);
+    // If the reply is lost, the write may or may not have happened.
+    this.#usage.delete(path);
+    const version = await this.#kv.write(path, record, over);
+    this.#remember(path, record);
+    return { record, version };
+  }
+
+  /** The namespace's other databases of a class, whether or not they have a claim in this cluster. */
+  async othersOf(ref: Ref, className: string): Promise<Usage[]> {
+    const others: Usage[] = [];
+    for (const key of await this.#kv.list(`${this.#root}/claims/${ref.namespace}`)) {
+      const other = { namespace: ref.namespace, name: key.slice(NAME_PREFIX.length) };
+      if (!key.startsWith(NAME_PREFIX) || other.name === ref.name) continue;
+      const path = this.pathOf(other);
+      const usage = this.#usage.has(path) ? this.#usage.get(path) : (await this.read(other)).record;
+      if (usage?.className === className && usage.state !== 'deleted') others.push(usage);
+    }
+    return others;
+  }
+
+  /** The ids that this Vault answers to, its own first. None if it has no marker. */
+  async ids(): Promise<string[]> {
+    const { data } = await this.#kv.read(this.markerPath);
+    if (data === undefined) return [];
+    const { id, formerIds } = parse(Marker, data, this.markerPath);
+    return [id, ...formerIds.split(/[\s,]+/).filter(Boolean)];
+  }
+
+  /** Gives a new Vault its id, unless someone else just has. */
+  async mark(): Promise<string> {
+    const { data, version } = await this.#kv.read(this.markerPath);
+    if (data !== undefined) return parse(Marker, data, this.markerPath).id;
+    const id = newToken();
+    await this.#kv.write(this.markerPath, { id }, version);
+    return id;
+  }
+
+  #remember(path: string, record: Usage | undefined): void {
+    this.#usage.set(path, record && { state: record.state, className: record.className, storageGB: record.storageGB });
+  }
+}
+
+/** A record that cannot be read is an error, never a lost record. */
+function parse<T>(schema: z.ZodType<T>, data: unknown, path: string): T {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const fields = result.error.issues.map((issue) => issue.path.join('.')).join(', ');
+  throw new VaultError(`Vault: ${path} is damaged or from a later release (see ${fields}); roll it back or upgrade`);
+}

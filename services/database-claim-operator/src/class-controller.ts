@@ -1,0 +1,16 @@
+import { DatabaseClass } from '@chandler/apis';
+import { defineController, type Outcome } from '@chandler/controller';
+import type { Services } from './services.ts';
+
+export const classController = defineController({
+  for: DatabaseClass,
+
+  reconcile({ spec }, _context, { config }: Services): Promise<Outcome<DatabaseClass>> {
+    const region = spec.region ?? config.defaultRegion;
+    return Promise.resolve(
+      region
+        ? { state: 'ready', reason: 'Accepted', message: `New databases are made in ${region}` }
+        : { state: 'stalled', reason: 'RegionNotSet', message: "Set spec.region, or the operator's AWS_REGION" },
+    );
+  },
+});

@@ -1,0 +1,79 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { duration, readSettings } from '@chandler/controller';
+import { defaultRegion, TAKEOVER_PATTERN, type KvOptions } from '@chandler/databases';
+import { z } from 'zod';
+
+const mount = z.string().regex(/^[\w-]+(\/[\w-]+)*$/, 'must be a mount path such as secret');
+
+/** The path of a PEM file, read as its text. */
+const certificates = z.string().transform((path, context) => {
+  try {
+    const pem = readFileSync(path, 'utf8');
+    new X509Certificate(pem);
+    return pem;
+  } catch {
+    context.addIssue('must be a readable file of PEM certificates');
+    return z.NEVER;
+  }
+});
+
+const Settings = z
+  .object({
+    CHANDLER_INSTALLATION: z
+      .string()
+      .regex(/^[a-z\d]([-a-z\d]{0,38}[a-z\d])?$/, 'must be up to 40 lower-case letters, digits and hyphens'),
+    CHANDLER_HOLDER: z
+      .string()
+      .regex(TAKEOVER_PATTERN, "must be the UID of a cluster's kube-system namespace")
+      .optional(),
+    CHANDLER_SWEEP_INTERVAL: duration.prefault('60s'),
+    CHANDLER_AWS_SHARE: z.coerce.number().gt(0).max(1).default(0.5),
+    CHANDLER_CALL_TIMEOUT: duration.prefault('15s'),
+    CHANDLER_DATABASE_CA_FILE: certificates.optional(),
+    CHANDLER_VAULT_MOUNT: mount.default('secret'),
+    CHANDLER_VAULT_AUTH_MOUNT: mount.default('kubernetes'),
+    CHANDLER_VAULT_JWT_FILE: z.string().default('/var/run/secrets/kubernetes.io/serviceaccount/token'),
+    VAULT_ADDR: z.string().pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })),
+    VAULT_TOKEN: z.string().trim().optional(),
+    VAULT_ROLE: z.string().optional(),
+    VAULT_CACERT: certificates.optional(),
+  })
+  .refine(({ VAULT_TOKEN, VAULT_ROLE }) => !VAULT_TOKEN !== !VAULT_ROLE, {
+    path: ['VAULT_TOKEN'],
+    message: 'set either this or VAULT_ROLE',
+  });
+
+export interface Config {
+  installation: string;
+  holder: string | undefined;
+  defaultRegion: string | undefined;
+  sweepIntervalMs: number;
+  awsShare: number;
+  /** For each call to AWS or Vault. */
+  timeoutMs: number;
+  /** Replaces Amazon's authorities. */
+  databaseCa: string | undefined;
+  vault: Omit<KvOptions, 'timeoutMs' | 'beforeWrite'>;
+}
+
+export async function readConfig(env: NodeJS.ProcessEnv): Promise<Config> {
+  const settings = readSettings(Settings, env);
+  const { VAULT_TOKEN: token = '', VAULT_ROLE: role } = settings;
+  const login = { mount: settings.CHANDLER_VAULT_AUTH_MOUNT, jwtFile: settings.CHANDLER_VAULT_JWT_FILE };
+  return {
+    installation: settings.CHANDLER_INSTALLATION,
+    holder: settings.CHANDLER_HOLDER,
+    defaultRegion: await defaultRegion(),
+    sweepIntervalMs: settings.CHANDLER_SWEEP_INTERVAL,
+    awsShare: settings.CHANDLER_AWS_SHARE,
+    timeoutMs: settings.CHANDLER_CALL_TIMEOUT,
+    databaseCa: settings.CHANDLER_DATABASE_CA_FILE,
+    vault: {
+      address: settings.VAULT_ADDR,
+      mount: settings.CHANDLER_VAULT_MOUNT,
+      ca: settings.VAULT_CACERT,
+      auth: role ? { role, ...login } : { token },
+    },
+  };
+}

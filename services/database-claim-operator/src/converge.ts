@@ -1,0 +1,47 @@
+import type { DatabaseClaim } from '@chandler/apis';
+import type { Outcome, Released } from '@chandler/controller';
+import { AwsError, plan, VaultError, type Verdict } from '@chandler/databases';
+import { Pass, type ClaimContext } from './pass.ts';
+import { publishSecret } from './secret.ts';
+import type { Services } from './services.ts';
+import { failureOutcome, outcomeOf } from './status.ts';
+import { takeStep } from './steps/take-step.ts';
+
+/** Takes the planner's steps until none is left, then writes the Secret and says how the claim stands. */
+export async function converge(
+  claim: DatabaseClaim,
+  context: ClaimContext,
+  services: Services,
+): Promise<Outcome<DatabaseClaim> | Released> {
+  try {
+    const pass = await Pass.begin(claim, context, services);
+    // The Secret needs only the record, so it comes back even while AWS is unreachable.
+    const verdict = await takeSteps(pass).catch(async (error: unknown) => {
+      await publishSecret(pass);
+      throw error;
+    });
+    if (verdict.state === 'released') {
+      services.forget(claim.metadata);
+      return { state: 'released' };
+    }
+    const secret = await publishSecret(pass);
+    return outcomeOf({ ...verdict, state: verdict.state }, pass.situation, secret, new Date());
+  } catch (error) {
+    if (!(error instanceof AwsError || error instanceof VaultError)) throw error;
+    const reason = error instanceof VaultError ? 'VaultFailed' : error.wasRead ? 'DescribeFailed' : 'AwsFailed';
+    const { message } = error;
+    context.event({ type: 'Warning', reason, message });
+    return failureOutcome(claim, { state: 'retrying', reason, message });
+  }
+}
+
+async function takeSteps(pass: Pass): Promise<Verdict> {
+  for (;;) {
+    const { steps, verdict } = plan(pass.situation);
+    const [step] = steps;
+    if (!step) return verdict;
+    const refusal = await takeStep(step, pass);
+    pass.situation.attempts.set(step.id, refusal ?? 'done');
+    if (!refusal && step.notice) pass.context.event(step.notice);
+  }
+}

@@ -1,0 +1,9 @@
+import { runOperator } from '@chandler/controller';
+import { readConfig } from './config.ts';
+import { databaseClaimOperator } from './index.ts';
+import { Services } from './services.ts';
+
+await runOperator(databaseClaimOperator, async (env) => {
+  const config = await readConfig(env);
+  return (term) => new Services(config, term);
+});

@@ -1,0 +1,55 @@
+import { DatabaseClaim } from '@chandler/apis';
+import type { Term } from '@chandler/controller';
+import { authoritiesFor, Cloud, createKvClient, RecordStore, type Location, type Site } from '@chandler/databases';
+import { keyOf, type ObjectRef } from '@chandler/kube';
+import type { Config } from './config.ts';
+import { PastRequests } from './past-requests.ts';
+import { QuotaDesk } from './quota-desk.ts';
+import { Turns } from './turns.ts';
+
+/** What claims share while this replica leads. Nothing here needs to survive: Vault and AWS hold the truth. */
+export class Services {
+  readonly config: Config;
+  readonly cloud: Cloud;
+  readonly records: RecordStore;
+  readonly quota: QuotaDesk;
+  readonly past: PastRequests;
+  readonly turns = new Turns();
+  /** The UID of `kube-system`, once read. */
+  cluster: string | undefined;
+
+  readonly #wake: (ref: ObjectRef) => void;
+  readonly #watches = new Map<string, Disposable>();
+
+  constructor(config: Config, { signal, assertLeading: beforeWrite, enqueue }: Term) {
+    const { timeoutMs, sweepIntervalMs, awsShare: share } = config;
+    this.config = config;
+    this.#wake = (ref) => {
+      enqueue(DatabaseClaim, ref);
+    };
+    this.cloud = new Cloud({ share, timeoutMs, sweepIntervalMs, beforeWrite, signal });
+    this.records = new RecordStore(createKvClient({ ...config.vault, timeoutMs, beforeWrite }), config.installation);
+    this.past = new PastRequests(timeoutMs);
+    this.quota = new QuotaDesk(this.records, this.#wake);
+  }
+
+  /** The site of a claim's database. From now on, a change to that database reconciles the claim. */
+  follow({ namespace, name }: ObjectRef, location: Location): Site {
+    const site = this.cloud.siteOf(location);
+    const ref = { namespace, name };
+    const previous = this.#watches.get(keyOf(ref));
+    this.#watches.set(keyOf(ref), site.inventory.watch(location.identifier, this.#wake.bind(undefined, ref)));
+    previous?.[Symbol.dispose]();
+    return site;
+  }
+
+  forget(ref: ObjectRef): void {
+    this.#watches.get(keyOf(ref))?.[Symbol.dispose]();
+    this.#watches.delete(keyOf(ref));
+    this.past.forget(ref);
+  }
+
+  authoritiesFor(location: Location): string {
+    return this.config.databaseCa ?? authoritiesFor(location);
+  }
+}

@@ -1,0 +1,40 @@
+import { RDS } from '@aws-sdk/client-rds';
+import { startMoto } from '@chandler/testing';
+import { expect, test } from 'vitest';
+import { startWorld } from './world.ts';
+
+// We wrote the local cloud ourselves, so the operator must also get along with somebody else's AWS.
+test('creates, resizes, protects and deletes against moto', async () => {
+  await using moto = await startMoto();
+  const env = { AWS_ENDPOINT_URL: moto.url, CHANDLER_DATABASE_CA_FILE: '' };
+  await using world = await startWorld({ cloud: { engines: false }, env });
+  const region = 'eu-west-1';
+  const rds = new RDS({ endpoint: moto.url, region, credentials: { accessKeyId: 'dummy', secretAccessKey: 'dummy' } });
+  const tenant = await world.tenant({ region });
+
+  for (const engine of ['postgres', 'mysql']) {
+    const claim = await tenant.readyClaim({ engine, environment: 'production' }, { name: engine });
+    const instances = async () => (await rds.describeDBInstances({})).DBInstances;
+    const [made] = await instances();
+    expect(made).toMatchObject({ Engine: engine, StorageEncrypted: true, PubliclyAccessible: false, MultiAZ: true });
+    const secret = await claim.secret();
+    expect(secret.host).toBe(made.Endpoint.Address);
+    expect(secret['ca.crt'].match(/BEGIN CERTIFICATE/g).length).toBeLessThan(10);
+
+    await claim.edit({ storageGB: 50, deletionProtection: true });
+    await claim.settled();
+    expect(await instances()).toMatchObject([{ AllocatedStorage: 50, DeletionProtection: true }]);
+
+    await claim.delete();
+    await claim.edit({ deletionProtection: false });
+    await claim.gone();
+    const { DBSnapshots } = await rds.describeDBSnapshots({
+      DBSnapshotIdentifier: (await claim.record()).finalSnapshot,
+    });
+    expect([await instances(), DBSnapshots.length]).toEqual([[], 1]);
+
+    await claim.reapply();
+    await claim.stalled('FinalSnapshotExists');
+  }
+  await world.expectNoLeaks();
+});

@@ -1,0 +1,27 @@
+// The operator with its ordering broken on purpose: it stores a new password only after AWS has accepted it.
+import { runOperator } from '@chandler/controller';
+import { readConfig } from '../src/config.ts';
+import { databaseClaimOperator } from '../src/index.ts';
+import { Services } from '../src/services.ts';
+
+await runOperator(databaseClaimOperator, async (env) => {
+  const config = await readConfig(env);
+  return (term) => {
+    const services = new Services(config, term);
+    const { records, cloud } = services;
+    const [write, siteOf] = [records.write.bind(records), cloud.siteOf.bind(cloud)];
+    let postponed;
+
+    records.write = async (ref, record, over) => {
+      if (record.state !== 'creating') return write(ref, record, over);
+      postponed = () => write(ref, record, over);
+      return { record, version: over + 1 };
+    };
+    cloud.siteOf = (location) => {
+      const { provider, inventory } = siteOf(location);
+      const create = (...request) => provider.create(...request).finally(postponed);
+      return { inventory, provider: { ...provider, create } };
+    };
+    return services;
+  };
+});

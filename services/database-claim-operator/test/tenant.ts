@@ -1,0 +1,175 @@
+import { ElastiCache } from '@aws-sdk/client-elasticache';
+import { RDS } from '@aws-sdk/client-rds';
+import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { identifierFor } from '@chandler/databases';
+import { findCondition, KubeEvent, Secret } from '@chandler/kube';
+import { waitFor } from '@chandler/processes';
+
+const apiVersion = 'infra.platform.example.com/v1alpha1';
+let tenants = 0;
+
+/** A namespace with a class and an AWS region of its own, so that tests can share one operator and run side by side. */
+export async function createTenant(
+  world,
+  policy,
+  { on = world.cluster, name = `team-${++tenants}`, account = undefined },
+) {
+  const { cloud, vault } = world;
+  const { kube } = on;
+  const region = `us-test-${name.split('-').at(-1)}`;
+  const namespace = await on.namespace(name);
+  const aws = cloud.region({ region, account });
+  const credentials = { accessKeyId: account ?? 'person', secretAccessKey: 'dummy' };
+  const sdk = { endpoint: cloud.url, region, credentials };
+
+  const setClass = (spec) =>
+    kube.apply(DatabaseClass, { apiVersion, kind: 'DatabaseClass', metadata: { name }, spec: { region, ...spec } });
+  if (policy) await setClass(policy);
+
+  /** The operator's calls, not the person's. */
+  const calls = () =>
+    cloud.calls
+      .filter((call) => call.region === region && call.accessKey !== credentials.accessKeyId)
+      .map(({ action, params, at, error }) => ({ Action: action, ...params, at, error }));
+  const isSweep = (call) =>
+    /^Describe(DBInstances|ReplicationGroups)$/.test(call.Action) &&
+    !(call.DBInstanceIdentifier ?? call.ReplicationGroupId ?? call.Marker);
+
+  const tenant = {
+    name,
+    namespace,
+    region,
+    aws,
+    /** Someone at the AWS console. */
+    rds: new RDS(sdk),
+    elastiCache: new ElastiCache(sdk),
+    setClass,
+    deleteClass: () => kube.delete(DatabaseClass, { name }),
+    calls,
+    writes: () => calls().filter(({ Action }) => !/^(Describe|List|Get|Assume)/.test(Action)),
+    inject: ({ action = /./, ...fault }) =>
+      cloud.inject({ ...fault, match: (call) => call.region === region && action.test(call.action) }),
+    sweepCount: () => calls().filter(isSweep).length,
+    /** Waits until the operator has listed AWS so many more times. */
+    async sweeps(count) {
+      const goal = tenant.sweepCount() + count;
+      await waitFor(`${count} sweeps`, () => tenant.sweepCount() > goal);
+    },
+    /** The same tenant in another cluster. */
+    in: (other) => createTenant(world, policy, { on: other, name, account }),
+
+    async claim(spec = {}, { name: claimName = 'db', annotations = undefined } = {}) {
+      const full = {
+        engine: 'postgres',
+        storageGB: spec.engine === 'redis' ? 1 : 20,
+        environment: 'staging',
+        className: name,
+        ...spec,
+      };
+      const manifest = {
+        apiVersion,
+        kind: 'DatabaseClaim',
+        metadata: { namespace, name: claimName, annotations },
+        spec: full,
+      };
+      await kube.apply(DatabaseClaim, manifest);
+      return claimHandle(manifest);
+    },
+    async readyClaim(spec = {}, options = {}) {
+      const claim = await tenant.claim(spec, options);
+      await claim.settled();
+      return claim;
+    },
+  };
+
+  function claimHandle(manifest) {
+    const ref = { namespace, name: manifest.metadata.name };
+    const { engine, adopt } = manifest.spec;
+    const identifier = adopt?.identifier ?? identifierFor({ installation: 'test', ...ref }, engine);
+    const secretRef = { namespace, name: `${ref.name}-credentials` };
+    const vaultPath = `chandler/test/claims/${namespace}/db.${ref.name}`;
+    const get = () => kube.get(DatabaseClaim, ref);
+
+    /** Waits for a status that is about the present spec, and says what the status was if none comes. */
+    async function until(what, holds) {
+      let last;
+      const probe = async () => {
+        last = await get();
+        return last.status.observedGeneration === last.metadata.generation && holds(last) && last;
+      };
+      return waitFor(what, probe, { timeoutMs: 60_000 }).catch(() => {
+        throw new Error(`${namespace}/${ref.name} never became ${what}: ${JSON.stringify(last?.status, null, 1)}`);
+      });
+    }
+    async function has(type, status, reason = undefined) {
+      const holds = (claim) => {
+        const condition = findCondition(claim, type);
+        return condition?.status === status && (!reason || condition.reason === reason);
+      };
+      return findCondition(await until(`${type}=${status} ${reason ?? ''}`, holds), type);
+    }
+
+    const claim = {
+      ref,
+      identifier,
+      manifest,
+      vaultPath,
+      get,
+      until,
+      has,
+      status: async () => (await get()).status,
+      condition: async (type) => findCondition(await get(), type),
+      stalled: (reason) => has('Stalled', 'True', reason),
+      settled: () =>
+        until('Ready and Synced', (live) =>
+          ['Ready', 'Synced'].every((type) => findCondition(live, type)?.status === 'True'),
+        ),
+      reapply: () => kube.apply(DatabaseClaim, manifest),
+      edit: (spec) => kube.patch(DatabaseClaim, ref, { spec }),
+      annotate: (key, value) => kube.patch(DatabaseClaim, ref, { metadata: { annotations: { [key]: value } } }),
+      /** Makes the operator look again, as any edit would. */
+      nudge: () => claim.annotate('example.com/nudge', String(Math.random())),
+      delete: (propagationPolicy = 'Background') => kube.delete(DatabaseClaim, ref, { propagationPolicy }),
+      async gone() {
+        await waitFor('the claim to go', async () => !(await get()), { timeoutMs: 60_000 }).catch(async () => {
+          throw new Error(`${namespace}/${ref.name} never went: ${JSON.stringify(await claim.status(), null, 1)}`);
+        });
+      },
+      /** Deletes it, and waits until its Secret is gone too. */
+      async remove() {
+        await claim.delete();
+        await claim.gone();
+        await waitFor('the Secret to go', async () => !(await claim.secret()));
+      },
+
+      secretRef,
+      async secret() {
+        const data = (await kube.get(Secret, secretRef))?.data;
+        return data && Object.fromEntries(Object.entries(data).map(([key, value]) => [key, atob(value)]));
+      },
+      deleteSecret: () => kube.delete(Secret, secretRef),
+      editSecret: (key, value) => kube.patch(Secret, secretRef, { data: { [key]: btoa(value) } }),
+      events: async (reason) =>
+        (await kube.list(KubeEvent, { namespace })).filter(
+          (event) => event.involvedObject.name === ref.name && event.reason === reason,
+        ),
+      event: (reason) =>
+        waitFor(`the Event ${reason}`, async () => (await claim.events(reason))[0], { timeoutMs: 60_000 }),
+
+      record: async () => (await vault.call('GET', `secret/data/${vaultPath}`))?.data.data,
+      loseRecord: () => vault.call('DELETE', `secret/metadata/${vaultPath}`),
+      database: () =>
+        [...aws.instances(), ...aws.groups()].find(
+          (it) => (it.DBInstanceIdentifier ?? it.ReplicationGroupId) === identifier,
+        ),
+      tags: () => Object.fromEntries(claim.database().TagList.map(({ Key, Value }) => [Key, Value])),
+      snapshots: () =>
+        engine === 'redis'
+          ? aws.cacheSnapshots().map((snapshot) => snapshot.SnapshotName)
+          : aws.snapshots().map((snapshot) => snapshot.DBSnapshotIdentifier),
+    };
+    return claim;
+  }
+
+  return tenant;
+}

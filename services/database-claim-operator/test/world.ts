@@ -1,0 +1,118 @@
+import { join } from 'node:path';
+import { Lease } from '@chandler/kube';
+import { startLocalCloud } from '@chandler/local-cloud';
+import { waitFor } from '@chandler/processes';
+import { startControlPlane, startFaultProxy, startService, startVault } from '@chandler/testing';
+import { afterAll, beforeAll, expect } from 'vitest';
+import { createTenant } from './tenant.ts';
+
+export const REPO = join(import.meta.dirname, '../../..');
+export const INSTALLATION = 'test';
+const LEASE = { namespace: 'platform-system', name: 'database-claim-operator.platform.example.com' };
+
+/** A control plane with the CRDs and the operator's RBAC, and a proxy through which the operator reaches it. */
+export async function startCluster(stack, { controllerManager = true } = {}) {
+  const cluster = stack.use(await startControlPlane({ crds: [`${REPO}/deploy/crds`], controllerManager }));
+  await cluster.namespace('platform-system');
+  await cluster.apply([`${REPO}/deploy/rbac/database-claim-operator.yaml`]);
+  const uid = await cluster.kubectl('get', 'namespace', 'kube-system', '--output=jsonpath={.metadata.uid}');
+  return { ...cluster, uid, proxy: stack.use(await startFaultProxy(cluster)) };
+}
+
+/** One installation: a cluster, Vault and the local cloud, with the built operator run under its ServiceAccount. */
+export async function startWorld({ cloud: cloudOptions = {}, env = {}, controllerManager = true } = {}) {
+  const stack = new AsyncDisposableStack();
+  const [cluster, vault, cloud] = await Promise.all([
+    startCluster(stack, { controllerManager }),
+    startVault().then((started) => stack.use(started)),
+    startLocalCloud({ transitionMs: 150, ...cloudOptions }).then((started) => stack.use(started)),
+  ]);
+  const vaultProxy = stack.use(await startFaultProxy(vault));
+  const cloudProxy = stack.use(await startFaultProxy(cloud));
+  const operators = [];
+
+  const world = {
+    stack,
+    cluster,
+    vault,
+    cloud,
+    vaultProxy,
+    cloudProxy,
+    operator: undefined,
+
+    async startOperator({
+      on = cluster,
+      standby = false,
+      env: more = {},
+      main = join(import.meta.dirname, '../dist/main.js'),
+    } = {}) {
+      const operator = await startService(on, {
+        main,
+        serviceAccount: 'database-claim-operator',
+        server: on.proxy.url,
+        env: {
+          ...cloud.env,
+          AWS_ENDPOINT_URL: cloudProxy.url,
+          VAULT_ADDR: vaultProxy.url,
+          VAULT_TOKEN: vault.token,
+          CHANDLER_INSTALLATION: INSTALLATION,
+          CHANDLER_DATABASE_CA_FILE: cloud.caFile,
+          CHANDLER_LOG_LEVEL: 'debug',
+          CHANDLER_SWEEP_INTERVAL: '1200ms',
+          CHANDLER_AWS_SHARE: '1',
+          CHANDLER_CALL_TIMEOUT: '5s',
+          CHANDLER_BACKOFF_MIN: '100ms',
+          CHANDLER_BACKOFF_MAX: '1s',
+          ...env,
+          ...more,
+        },
+      });
+      operators.push(stack.use(operator));
+      if (standby) return operator;
+      await waitFor('the operator to lead', operator.leads);
+      if (on === cluster) world.operator = operator;
+      return operator;
+    },
+
+    /** Runs `meanwhile` with no operator, then starts a new one. */
+    async restartOperator({ signal = 'SIGTERM', meanwhile = undefined, ...options } = {}) {
+      await world.operator.stop(signal);
+      // It is dead, so its lease need not be waited out.
+      if (signal === 'SIGKILL') await cluster.kube.delete(Lease, LEASE);
+      await meanwhile?.();
+      await world.startOperator(options);
+    },
+
+    tenant: (policy = {}, options = {}) => createTenant(world, policy, options),
+    logs: () => operators.map((operator) => operator.output()).join(''),
+
+    /** Every password that Vault or AWS has heard of must be absent from the logs, the metrics and the cluster. */
+    async expectNoLeaks() {
+      const written = vaultProxy.exchanges.flatMap(({ body }) => [...body.matchAll(/"password":"([^"]+)"/g)]);
+      const secrets = new Set([vault.token, ...written.map((match) => match[1])]);
+      const sent = cluster.proxy.exchanges.filter(({ path }) => !path.includes('/secrets/')).map(({ body }) => body);
+      const seen = [world.logs(), await world.operator.metrics(), ...sent].join('\n');
+      expect([...secrets].filter((secret) => seen.includes(secret))).toEqual([]);
+      expect(world.logs()).not.toMatch(/has a bug|"level":"fatal"/);
+    },
+
+    [Symbol.asyncDispose]: () => stack.disposeAsync(),
+  };
+  try {
+    await world.startOperator();
+  } catch (error) {
+    await stack.disposeAsync();
+    throw error;
+  }
+  return world;
+}
+
+/** Starts a world for the tests of one file, and checks it for leaks at their end. */
+export function useWorld(options, started) {
+  let world;
+  beforeAll(async () => started((world = await startWorld(options))));
+  afterAll(async () => {
+    await using ending = world;
+    await ending?.expectNoLeaks();
+  });
+}

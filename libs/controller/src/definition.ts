@@ -11,13 +11,13 @@ export interface Context<Owned extends Kind = never, Watched extends Kind = neve
    * Makes a child as described, in the owner's namespace, and returns the live object. It writes only if a field that
    * it sets, or has stopped setting, differs. Someone else's object of that name stalls the owner with `NameConflict`.
    */
-  apply<T extends ObjectOf<Owned>>(this: void, child: T): Promise<Live<T>>;
+  apply: <T extends ObjectOf<Owned>>(child: T) => Promise<Live<T>>;
   /** Reads an owned or watched object from the cache, which includes this process's own writes. */
-  cached<K extends Owned | Watched>(this: void, kind: K, ref: ObjectRef): Live<ObjectOf<K>> | undefined;
+  cached: <K extends Owned | Watched>(kind: K, ref: ObjectRef) => Live<ObjectOf<K>> | undefined;
   /** Reads from the API server. */
-  fetch<K extends Owned | Read>(this: void, kind: K, ref: ObjectRef): Promise<Live<ObjectOf<K>> | undefined>;
+  fetch: <K extends Owned | Read>(kind: K, ref: ObjectRef) => Promise<Live<ObjectOf<K>> | undefined>;
   /** Records an Event on the object being reconciled. */
-  event(this: void, report: EventReport): void;
+  event: (report: EventReport) => void;
   /** Aborts at the deadline and when the lease is lost. Pass it to every outside call. */
   readonly signal: AbortSignal;
   /** Names the object on every line. */
@@ -85,7 +85,7 @@ export function defineController<
   Services = unknown,
 >(controller: Controller<Services, T, Owned, Watches, Read>): Controller<Services> {
   // The kinds have been checked against the calls; the machinery handles all kinds alike.
-  return controller as unknown as Controller<Services>;
+  return controller;
 }
 
 /** One process's controllers. They share caches, a Lease and a ServiceAccount. */

@@ -34,7 +34,7 @@ export async function connectionFromEnvironment(
 export async function connectionFromKubeconfig(paths: string): Promise<Connection> {
   const chosen = await readContext(paths);
   const { server, 'proxy-url': proxyUrl } = chosen.cluster;
-  const plugin = await pluginOf(chosen);
+  const plugin = pluginOf(chosen);
 
   return usable('KUBECONFIG', {
     server,

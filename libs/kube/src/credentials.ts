@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
 import type { ConnectionOptions } from 'node:tls';
+// Not from the package's index, which would add its generated API classes, 18 MB, to every bundle.
+import { ExecAuth } from '@kubernetes/client-node/dist/exec_auth.js';
 import type { KubeconfigContext } from './kubeconfig.ts';
 
 export interface Credentials {
@@ -38,30 +40,20 @@ async function pem(
   return file ? readFile(locate(file)) : undefined;
 }
 
-/** The context's `exec` or `auth-provider` plugin, which keeps what it was given until that expires. */
-export async function pluginOf({ cluster, user }: KubeconfigContext): Promise<Plugin | undefined> {
-  if (!user?.exec && !user?.['auth-provider']) return undefined;
-  // Loaded only here: it costs about 50 MiB and a second.
-  const { KubeConfig } = await import('@kubernetes/client-node');
-  const { exec, 'auth-provider': authProvider } = user;
-  const command = exec?.command.includes('/') ? user.locate(exec.command) : exec?.command;
-  const caFile = cluster['certificate-authority'];
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    {
-      name: 'cluster',
-      server: cluster.server,
-      caData: cluster['certificate-authority-data'] ?? undefined,
-      caFile: caFile ? cluster.locate(caFile) : undefined,
-      skipTLSVerify: cluster['insecure-skip-tls-verify'] ?? false,
-    },
-    { name: 'user', authProvider, exec: exec && { ...exec, command } },
-  );
+/** The context's `exec` plugin, which is run again only when what it gave has expired. */
+export function pluginOf({ user }: KubeconfigContext): Plugin | undefined {
+  if (!user?.exec) return undefined;
+  const { command } = user.exec;
+  const exec = { ...user.exec, command: command.includes('/') ? user.locate(command) : command };
+  const runner = new ExecAuth();
 
   return async () => {
     const options: RequestOptions = {};
-    await config.applyToHTTPSOptions(options);
-    const { cert, key, headers } = options;
+    await runner.applyAuthentication({ name: 'user', exec }, options).catch((error: unknown) => {
+      // The parser's message would quote the output, token included.
+      throw error instanceof SyntaxError ? new Error(`${command} did not print JSON`) : error;
+    });
+    const { cert, key, headers = {} } = options;
     const { Authorization: authorization } = headers as Record<string, string | undefined>;
     return { tls: cert ? { cert, key } : {}, headers: { ...(authorization && { authorization }) } };
   };

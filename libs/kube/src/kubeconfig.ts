@@ -24,7 +24,7 @@ const User = z.object({
   'client-key': text,
   'client-key-data': text,
   exec: z.looseObject({ command: z.string() }).nullish(),
-  'auth-provider': z.looseObject({}).nullish(),
+  'auth-provider': unsupported,
   as: text,
   'as-groups': unsupported,
   'as-uid': unsupported,
@@ -41,7 +41,7 @@ type File = z.output<typeof File> & { path: string };
 
 /** Turns a path in an entry into one that works from here. */
 interface Located {
-  locate(this: void, path: string): string;
+  locate: (path: string) => string;
 }
 
 export interface KubeconfigContext {

@@ -16,7 +16,8 @@ export function describeError(error: unknown): string {
 export function createLogger(
   service: string,
   level: (typeof LOG_LEVELS)[number],
-  destination?: DestinationStream,
+  // Unbuffered, or the last lines before a kill would be lost.
+  destination: DestinationStream = pino.destination({ sync: true }),
 ): Logger {
   return pino(
     {

@@ -38,7 +38,9 @@ export async function startVault(): Promise<Vault> {
     url,
     token,
     call,
-    seal: async () => void (await call('PUT', 'sys/seal')),
+    async seal() {
+      await call('PUT', 'sys/seal');
+    },
     async unseal() {
       await call('PUT', 'sys/unseal', { key });
       await serving();

@@ -267,27 +267,20 @@ describe.concurrent('a Website', () => {
 
 describe('the operator', () => {
   test('writes nothing when it restarts over converged objects', async () => {
+    for (const { metadata } of await cluster.kube.list(Website)) await cluster.kube.delete(Website, metadata);
+    await using first = await startReplica();
+    const [available, progressing] = await Promise.all([reconciledSite(), reconciledSite()]);
+    await rollOut(available);
+    await waitFor('the Pod', async () => /0 of 1 .* available/.test((await conditionOf(progressing, 'Ready')).message));
+    await first.stop();
     await using proxy = await startFaultProxy(cluster);
-    const writes = () => proxy.exchanges.filter(({ method, path }) => method !== 'GET' && !path.includes('/leases'));
-    const { length } = await cluster.kube.list(Website);
-    expect(length).toBeGreaterThan(0);
-    // The Website that a quota holds back has not converged.
-    for (const site of await cluster.kube.list(Website)) {
-      if (findCondition(site, 'Ready').reason === 'Retrying') await cluster.kube.delete(Website, site.metadata);
-    }
-    async function sweep() {
-      await using operator = await startReplica({ CHANDLER_LOG_LEVEL: 'debug' }, proxy.url);
-      for (const { metadata } of await cluster.kube.list(Website)) {
-        await waitFor('a reconcile', () => operator.output().includes(`"namespace":"${metadata.namespace}"`));
-      }
-    }
-    // The first start records whatever the Deployment controller did after the last one stopped.
-    await sweep();
-    proxy.exchanges.length = 0;
 
-    await sweep();
+    await using second = await startReplica({ CHANDLER_LOG_LEVEL: 'debug' }, proxy.url);
+    for (const { namespace } of [available, progressing]) {
+      await waitFor('a reconcile', () => second.output().includes(`"namespace":"${namespace}"`));
+    }
 
-    expect(writes()).toEqual([]);
+    expect(proxy.exchanges.filter(({ method, path }) => method !== 'GET' && !path.includes('/leases'))).toEqual([]);
   });
 
   async function leaderAmong(replicas) {

@@ -7,7 +7,7 @@ export interface CacheOptions<T extends KubeObject = KubeObject> {
   /** Only objects with these labels are cached. */
   labelSelector?: string;
   /** Drops what the controller never reads. It must keep the name, namespace, UID and resource version. */
-  trim?(this: void, object: Live<T>): Live<T>;
+  trim?: { trim(object: Live<T>): Live<T> }['trim'];
 }
 
 /** An operator's stores. Controllers that ask for the same objects share one, and so one watch. */

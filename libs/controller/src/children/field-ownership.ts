@@ -4,6 +4,10 @@ function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null;
 }
 
+function isEmpty(value: unknown): boolean {
+  return Object.values(value ?? {}).every((member) => member === undefined);
+}
+
 function appliedBy(fieldManager: string): (entry: ManagedFields) => boolean {
   return ({ manager, operation }) => manager === fieldManager && operation === 'Apply';
 }
@@ -22,7 +26,8 @@ export function stillOwns(fieldManager: string, live: KubeObject, manifest: Kube
 function owns(owned: FieldSet | undefined, wanted: unknown, live: unknown): boolean {
   if (wanted === undefined || wanted === null) return true;
   if (!isRecord(wanted)) return owned !== undefined;
-  if (Object.keys(wanted).length === 0) return true;
+  // An empty list may have no record at all. An empty object has one, and may mean something: a selector of everything.
+  if (isEmpty(wanted)) return Array.isArray(wanted) || owned !== undefined || isEmpty(live);
   if (!owned) return false;
 
   const entries = Object.keys(owned).filter((entry) => entry !== '.');

@@ -16,7 +16,7 @@ export interface ElectionOptions {
   log: Logger;
   meter: Meter;
   /** Does the leader's work. It must resolve, with no work left running, once the tenure ends or `stopping` aborts. */
-  lead(this: void, tenure: Tenure): Promise<void>;
+  lead: (tenure: Tenure) => Promise<void>;
 }
 
 /**
@@ -113,7 +113,9 @@ export async function campaign(options: ElectionOptions): Promise<void> {
   }
 
   async function keepRenewing(tenure: Tenure): Promise<void> {
-    for (await pause(retryMs, tenure.signal); tenure.holds(); await pause(retryMs, tenure.signal)) {
+    for (;;) {
+      await pause(retryMs, tenure.signal);
+      if (!tenure.holds()) return;
       const since = now();
       try {
         if (await writeOwn(identity)) tenure.renew(since);

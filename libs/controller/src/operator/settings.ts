@@ -42,7 +42,7 @@ export const OperatorSettings = z
   })
   .refine(({ CHANDLER_BACKOFF_MIN: min = 0, CHANDLER_BACKOFF_MAX: max = Infinity }) => min <= max, {
     path: ['CHANDLER_BACKOFF_MIN'],
-    message: 'must not exceed CHANDLER_BACKOFF_MAX',
+    error: 'must not exceed CHANDLER_BACKOFF_MAX',
   });
 export type OperatorSettings = z.output<typeof OperatorSettings>;
 

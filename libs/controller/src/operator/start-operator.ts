@@ -16,9 +16,9 @@ export interface Term {
   /** Aborts when the spell ends. */
   readonly signal: AbortSignal;
   /** Throws once the lease may have lapsed. Call it right before each write outside Kubernetes. */
-  assertLeading(this: void): void;
+  assertLeading: () => void;
   /** Reconciles an object because something changed outside the cluster. */
-  enqueue(this: void, kind: Kind, ref: ObjectRef): void;
+  enqueue: (kind: Kind, ref: ObjectRef) => void;
   readonly log: Logger;
   readonly meter: Meter;
 }
@@ -27,7 +27,7 @@ export interface StartOptions<Services> {
   connection: Connection;
   settings: OperatorSettings;
   log: Logger;
-  services(this: void, term: Term): Services;
+  services: (term: Term) => Services;
 }
 
 export interface RunningOperator extends AsyncDisposable {

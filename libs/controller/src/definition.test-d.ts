@@ -1,0 +1,65 @@
+import { ConfigMap, Deployment, Namespace, Secret, type Kind, type Live } from '@chandler/kube';
+import { expectTypeOf } from 'vitest';
+import { defineController, watch, type Operator } from './index.ts';
+import type { Reconciled, StandardStatus } from './status/outcome.ts';
+
+declare const Site: Kind<Reconciled & { spec: { image: string }; status?: StandardStatus & { url?: string } }>;
+declare const deployment: Deployment;
+declare const configMap: ConfigMap;
+declare const secret: Secret;
+const ref = { name: 'a' };
+const ready = { state: 'ready', reason: 'Done', message: '' } as const;
+
+defineController({
+  for: Site,
+  owns: [Deployment],
+  watches: [watch(ConfigMap, { map: () => [] })],
+  reads: [Secret],
+  async reconcile(site, { apply, cached, fetch }) {
+    expectTypeOf(site.spec.image).toEqualTypeOf<string>();
+    expectTypeOf(await apply(deployment)).toEqualTypeOf<Live<Deployment>>();
+    expectTypeOf(cached(Deployment, ref)).toEqualTypeOf<Live<Deployment> | undefined>();
+    expectTypeOf(cached(ConfigMap, ref)).toEqualTypeOf<Live<ConfigMap> | undefined>();
+    expectTypeOf(await fetch(Secret, ref)).toEqualTypeOf<Live<Secret> | undefined>();
+
+    // @ts-expect-error a kind that is only read cannot be applied
+    await apply(secret);
+    // @ts-expect-error a kind that is only watched cannot be applied
+    await apply(configMap);
+    // @ts-expect-error a kind that is only read has no cache
+    cached(Secret, ref);
+    // @ts-expect-error an undeclared kind has no cache
+    cached(Namespace, ref);
+    // @ts-expect-error a kind that is only watched cannot be fetched
+    await fetch(ConfigMap, ref);
+    // @ts-expect-error an undeclared kind cannot be fetched
+    await fetch(Namespace, ref);
+    return { ...ready, status: { url: '' } };
+  },
+});
+
+defineController({
+  for: Site,
+  async reconcile(_site, { apply, cached, fetch }) {
+    // @ts-expect-error nothing is declared
+    await apply(deployment);
+    // @ts-expect-error nothing is declared
+    cached(Deployment, ref);
+    // @ts-expect-error nothing is declared
+    await fetch(Deployment, ref);
+    return ready;
+  },
+});
+
+defineController({
+  for: Site,
+  // @ts-expect-error the status is the kind's own
+  reconcile: () => Promise.resolve({ ...ready, status: { url: 1 } }),
+});
+
+const needsCloud = defineController({
+  for: Site,
+  reconcile: (_site, _context, { cloud }: { cloud: string }) => Promise.resolve({ ...ready, message: cloud }),
+});
+// @ts-expect-error the operator must supply its controllers' services
+export const operator: Operator<{ vault: string }> = { name: 'a', controllers: [needsCloud] };

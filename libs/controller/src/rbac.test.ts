@@ -1,0 +1,39 @@
+import { ConfigMap, Namespace, Secret } from '@chandler/kube';
+import { expect, test } from 'vitest';
+import { widgetKind } from '../test/widget.ts';
+import { rbacFor } from './rbac.ts';
+
+const Widget = widgetKind('rbac');
+
+function granted(kind: string, ...controllers) {
+  const { rules } = rbacFor({ name: 'shop', controllers }, 'system').find((object) => object.kind === kind);
+  return rules.map(({ resources, resourceNames = [], verbs }) => [...resources, ...resourceNames, ...verbs].join(' '));
+}
+
+test('lets a bare controller write nothing but status and Events', () => {
+  expect(granted('ClusterRole', { for: Widget })).toEqual([
+    'widgets get list watch',
+    'widgets/status update',
+    'events create patch',
+  ]);
+});
+
+test('grants what each declaration needs, merged across controllers', () => {
+  const first = { for: Widget, owns: [ConfigMap], watches: [{ kind: Namespace }], reads: [Secret] };
+  expect(granted('ClusterRole', first, { for: Widget, finalizer: {}, reads: [Namespace] }).sort()).toEqual([
+    'configmaps get list watch create patch',
+    'events create patch',
+    'namespaces list watch get',
+    'secrets get',
+    'widgets get list watch patch',
+    'widgets/finalizers update',
+    'widgets/status update',
+  ]);
+});
+
+test('lets an operator change no Lease but its own', () => {
+  expect(granted('Role', { for: Widget })).toEqual([
+    'leases create',
+    'leases shop.platform.example.com get list watch update',
+  ]);
+});

@@ -1,0 +1,18 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { ControlPlane } from '@chandler/testing';
+import { inRepository } from './repository.ts';
+
+/** Classes go first, so that no claim begins by waiting for its class. */
+export async function applyExamples(cluster: ControlPlane): Promise<void> {
+  const folder = inRepository('deploy/examples');
+  const classes: string[] = [];
+  const others: string[] = [];
+  for (const name of await readdir(folder)) {
+    if (!/\.(ya?ml|json)$/.test(name)) continue;
+    const path = join(folder, name);
+    (/^kind: DatabaseClass$/m.test(await readFile(path, 'utf8')) ? classes : others).push(path);
+  }
+  // Client-side, so that the user's own `kubectl apply` of an edited example finds what it expects.
+  await cluster.kubectl('apply', ...[...classes, ...others].map((path) => `--filename=${path}`));
+}

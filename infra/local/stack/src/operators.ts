@@ -1,0 +1,51 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { LocalCloud } from '@chandler/local-cloud';
+import { runProgram } from '@chandler/processes';
+import { startService, type ControlPlane, type Service, type Vault } from '@chandler/testing';
+import { inRepository } from './repository.ts';
+
+export const OPERATORS = ['database-claim-operator', 'website-operator'] as const;
+export type OperatorName = (typeof OPERATORS)[number];
+
+export interface Surroundings {
+  /** The stack's own folder. */
+  folder: string;
+  cluster: ControlPlane;
+  vault: Vault;
+  cloud: LocalCloud;
+}
+
+/** Each build replaces `dist`, so a stack runs copies, taken under the lock that `start` holds while it builds. */
+export async function copyBundles(folder: string): Promise<void> {
+  await mkdir(join(folder, 'services'));
+  await writeFile(join(folder, 'services/package.json'), JSON.stringify({ type: 'module' }));
+  for (const name of OPERATORS) {
+    const [from, to] = [inRepository('services', name, 'dist'), join(folder, 'services', name)];
+    await runProgram('flock', ['--shared', '--no-fork', inRepository('services'), 'cp', '--recursive', from, to]);
+  }
+}
+
+export function startOperator(name: OperatorName, surroundings: Surroundings): Promise<Service> {
+  const { folder, cluster } = surroundings;
+  const settings = { ...databaseSettings(surroundings), CHANDLER_INSTALLATION: 'local' };
+  return startService(cluster, {
+    main: join(folder, 'services', name, 'main.js'),
+    serviceAccount: name,
+    env: { HOME: folder, ...(name === 'database-claim-operator' && settings) },
+  });
+}
+
+/** What points a database service at this stack's Vault and cloud. */
+export function databaseSettings({ folder, vault, cloud }: Surroundings): Record<string, string> {
+  return {
+    ...cloud.env,
+    // Neither file exists: they keep the SDK from looking for the user's.
+    AWS_CONFIG_FILE: join(folder, 'aws-config'),
+    AWS_SHARED_CREDENTIALS_FILE: join(folder, 'aws-credentials'),
+    VAULT_ADDR: vault.url,
+    VAULT_TOKEN: vault.token,
+    CHANDLER_DATABASE_CA_FILE: cloud.caFile,
+    CHANDLER_SWEEP_INTERVAL: '2s',
+  };
+}

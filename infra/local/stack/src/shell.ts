@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { delimiter, join, resolve } from 'node:path';
+import { databaseSettings, type Surroundings } from './operators.ts';
+
+/** Linked one by one: the toolchain's whole folder would also put its node, python and openssl before the user's. */
+const CLIENTS = ['kubectl', 'psql', 'mysql', 'valkey-cli'];
+
+export function quote(word: string): string {
+  return /^[\w/.:-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** Writes the file that points a shell at the stack, and returns its path. Tokens go there, never to the terminal. */
+export async function writeShellFile({ folder, cluster, vault }: Surroundings, valkeyUrl: string): Promise<string> {
+  const bin = join(folder, 'bin');
+  await mkdir(bin);
+  await Promise.all(CLIENTS.map((client) => symlink(locate(client), join(bin, client))));
+  // With the user's home, it would write a cache there, and `vault login` would replace ~/.vault-token.
+  const wrapper = `#!/bin/sh\nHOME=${quote(folder)} exec ${quote(locate('vault'))} "$@"\n`;
+  await writeFile(join(bin, 'vault'), wrapper, { mode: 0o700 });
+
+  const variables = {
+    KUBECONFIG: cluster.kubeconfig,
+    // These two keep kubectl out of ~/.kube.
+    KUBECACHEDIR: join(folder, 'kubectl-cache'),
+    KUBERC: 'off',
+    VAULT_ADDR: vault.url,
+    VAULT_TOKEN: vault.token,
+    REDIS_URL: valkeyUrl,
+  };
+  const lines = [
+    `export PATH=${quote(bin)}:"$PATH"`,
+    ...exportLines(variables),
+    // Either would send the vault command somewhere else.
+    'unset VAULT_AGENT_ADDR VAULT_NAMESPACE',
+  ];
+  return save(join(folder, 'env'), lines);
+}
+
+/** Lends the stack's Vault and cloud to an operator that the user runs against another cluster. */
+export function writeOperatorFile(surroundings: Surroundings): Promise<string> {
+  // The SDK prefers each of these to the endpoint and keys given here.
+  const overrides = 'AWS_PROFILE AWS_SESSION_TOKEN AWS_IGNORE_CONFIGURED_ENDPOINT_URLS';
+  const endpoints = 'AWS_ENDPOINT_URL_RDS AWS_ENDPOINT_URL_ELASTICACHE AWS_ENDPOINT_URL_STS';
+  const lines = [...exportLines(databaseSettings(surroundings)), `unset ${overrides} ${endpoints}`];
+  return save(join(surroundings.folder, 'operator-env'), lines);
+}
+
+function exportLines(variables: Record<string, string>): string[] {
+  return Object.entries(variables).map(([name, value]) => `export ${name}=${quote(value)}`);
+}
+
+async function save(path: string, lines: string[]): Promise<string> {
+  await writeFile(path, `${lines.join('\n')}\n`, { mode: 0o600 });
+  return path;
+}
+
+function locate(program: string): string {
+  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, program));
+  const found = candidates.find((path) => existsSync(path));
+  if (!found) throw new Error(`${program} is not on PATH; run the stack with npm start, which supplies the toolchain`);
+  return found;
+}

@@ -1,0 +1,79 @@
+import { startLocalCloud } from '@chandler/local-cloud';
+import { startControlPlane, startValkey, startVault, type ControlPlane } from '@chandler/testing';
+import { EXAMPLE_CLAIM, followClaim, proveLogin } from './claim.ts';
+import { applyExamples } from './examples.ts';
+import { instructions } from './instructions.ts';
+import type { Lifetime } from './lifetime.ts';
+import { copyBundles, OPERATORS, startOperator } from './operators.ts';
+import { inRepository } from './repository.ts';
+import { writeOperatorFile, writeShellFile } from './shell.ts';
+import type { Supervisor } from './supervisor.ts';
+import { describeWebsite, EXAMPLE_WEBSITE } from './website.ts';
+
+/** Long enough to see a claim in Provisioning. */
+const TRANSITION_MS = 2000;
+
+export interface Site {
+  lifetime: Lifetime;
+  supervisor: Supervisor;
+  folder: string;
+  logs: string;
+}
+
+function progress(subject: string, text: string): void {
+  console.log(`${subject.padEnd(25)}${text}`);
+}
+
+/** Starts every part, takes the examples as far as they go, and says how to use them. */
+export async function startUp({ lifetime, supervisor, folder, logs }: Site): Promise<void> {
+  async function start<Part extends AsyncDisposable & { url: string }>(
+    name: string,
+    begin: () => Promise<Part>,
+    note = '',
+  ): Promise<Part> {
+    const part = await lifetime.own(begin);
+    progress(name, part.url + note);
+    return part;
+  }
+
+  const [cluster, vault, valkey, cloud] = await Promise.all([
+    start(
+      'Kubernetes',
+      () => startControlPlane({ crds: [inRepository('deploy/crds')] }),
+      ' (etcd, kube-apiserver, kube-controller-manager)',
+    ),
+    start('Vault', startVault),
+    start('Valkey', startValkey),
+    start('Local cloud', () => startLocalCloud({ transitionMs: TRANSITION_MS }), ' (stands in for AWS)'),
+    lifetime.run(() => copyBundles(folder)),
+  ]);
+  const surroundings = { folder, cluster, vault, cloud };
+
+  await lifetime.run(() => applyRules(cluster));
+  progress('Applied', 'deploy/crds, deploy/rbac, deploy/policies');
+  const operators = await Promise.all(
+    OPERATORS.map(async (name) => ({ name, url: (await start(name, () => startOperator(name, surroundings))).url })),
+  );
+  await lifetime.run(() => applyExamples(cluster));
+  progress('Applied', 'deploy/examples');
+
+  const secret = await followClaim(cluster.kube, lifetime.signal, (text) => {
+    progress(`DatabaseClaim ${EXAMPLE_CLAIM.name}`, text);
+  }).catch((error: unknown) => {
+    // The log is about to be removed with the rest.
+    const output = supervisor.tail('database-claim-operator');
+    throw new Error(`${(error as Error).message}. The end of database-claim-operator's output:\n${output}`);
+  });
+  const login = await lifetime.run(() => proveLogin(cluster.kube, secret, folder));
+  progress('psql', `Logged in as ${login}, with the uri from Secret ${secret}`);
+  progress(`Website ${EXAMPLE_WEBSITE.name}`, await describeWebsite(cluster.kube, lifetime.signal));
+
+  await lifetime.run(() => writeOperatorFile(surroundings));
+  const shellFile = await lifetime.run(() => writeShellFile(surroundings, valkey.url));
+  console.log(instructions({ shellFile, secret, logs, operators }));
+}
+
+async function applyRules(cluster: ControlPlane): Promise<void> {
+  await cluster.namespace('platform-system');
+  await cluster.apply([inRepository('deploy/rbac'), inRepository('deploy/policies')]);
+}

@@ -1,0 +1,86 @@
+import { readFile } from 'node:fs/promises';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { npmStart } from './terminal.ts';
+
+describe('two stacks at once', () => {
+  let first, second;
+  const inShell = (stack, ...lines) => stack.paste([stack.commands()[0], ...lines]);
+
+  beforeAll(async () => {
+    [first, second] = await Promise.all([npmStart(), npmStart()]);
+    await Promise.all([first, second].map((stack) => stack.prints('Ctrl-C stops')));
+  });
+  afterAll(() => Promise.all([first, second].map((stack) => stack?.[Symbol.asyncDispose]())));
+
+  it('show the claim going from Provisioning to Ready, the login, and why the Website waits', () => {
+    for (const stack of [first, second]) {
+      expect(stack.output()).toMatch(/test-db +Provisioning.*test-db +Ready.*psql +Logged in as \w+ on PostgreSQL/s);
+      expect(stack.output()).toMatch(/hello-ceytech +Progressing: .*no node/);
+    }
+  });
+
+  it('print commands that log in from a clean shell, each to a database of its own', async () => {
+    for (const stack of [first, second]) {
+      const printed = await stack.paste(stack.commands(), 'create table mine (); select 6 * 7 as answer;');
+      expect(printed).toMatch(/test-db .*Ready.*hello-ceytech.*CREATE TABLE.*answer.*42/s);
+    }
+  });
+
+  it("give a shell Vault, and leave it the user's own node, python and openssl", async () => {
+    expect(await inShell(first, 'vault kv list secret')).toContain('Keys');
+    const which = 'command -v node python3 openssl || true';
+    expect(await inShell(first, which)).toBe(await first.paste([which]));
+  });
+
+  it('print no token or password', async () => {
+    const secrets = await inShell(
+      first,
+      'echo "$VAULT_TOKEN"',
+      `kubectl config view --raw -o jsonpath='{.users[0].user.token}{"\\n"}'`,
+      `kubectl get secret test-db-credentials -o jsonpath='{.data.password}' | base64 -d`,
+    );
+    expect(secrets.split('\n').map((secret) => first.output().includes(secret))).toEqual([false, false, false]);
+  });
+
+  it("say where each operator's log and metrics are", async () => {
+    const places = [...first.output().matchAll(/ {2}log +(.*)\n {2}metrics +(.*)/g)];
+    expect(places).toHaveLength(2);
+    for (const [, log, metrics] of places) {
+      expect(await readFile(log, 'utf8')).toContain('"level":"info"');
+      expect(await (await fetch(metrics)).text()).toContain('leader_election_master_status');
+    }
+  });
+
+  it('refuse the deletion of a protected claim', async () => {
+    await inShell(first, `kubectl patch databaseclaim test-db --type=merge -p '{"spec":{"deletionProtection":true}}'`);
+    const deletion = (flag) => inShell(first, `kubectl delete databaseclaim test-db ${flag} 2>&1 || true`);
+    // The API server loads a new policy in the background.
+    await expect.poll(() => deletion('--dry-run=server')).toContain('This claim is protected');
+    expect(await deletion('--wait=false')).toContain('This claim is protected');
+  });
+
+  it('leave nothing after Ctrl-C, which does not disturb the other', async () => {
+    expect(await first.leftovers()).not.toEqual([]);
+    first.signalGroup('SIGINT');
+    await first.closed;
+    expect(first.output()).toMatch(/Stopped\n$/);
+    expect(await first.leftovers()).toEqual([]);
+    expect(await second.paste(second.commands(), 'select 6 * 7')).toContain('42');
+  });
+
+  it('name a part that dies, show the end of its output without its keys, and stop the rest', async () => {
+    const token = (await inShell(second, 'echo "$VAULT_TOKEN"')).trim();
+    process.kill((await second.running('vault\0server')).id, 'SIGKILL');
+    expect(await second.closed).toBe(1);
+    expect(second.output()).toMatch(/vault died \(SIGKILL\)\. The end of its output:\n.*\S.*Stopping/s);
+    expect(second.output()).not.toContain(token);
+    expect(await second.leftovers()).toEqual([]);
+  });
+
+  it("never touched the user's own settings", async () => {
+    for (const { user } of [first, second]) {
+      expect(await user.home()).toEqual(user.homeAtFirst);
+      expect(user.visits).toEqual([]);
+    }
+  });
+});

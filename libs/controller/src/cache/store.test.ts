@@ -109,7 +109,7 @@ test('holds objects trimmed, frozen and without other managers’ field records'
   expect(() => store.get(a).spec.list.push(1)).toThrow(TypeError);
 });
 
-test('never goes back on a reply, and ends up like the server, however the watch lags', () => {
+test('never goes back on a reply, and ends up like the server, however the watch lags', async () => {
   const actions = ['our write', 'their write', 'our delete', 'their delete', 'deliver', 'begin list', 'end list'];
   const step = fc.tuple(fc.constantFrom(...actions), fc.constantFrom('a', 'b'));
   const property = fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
@@ -161,5 +161,5 @@ test('never goes back on a reply, and ends up like the server, however the watch
     for (const event of history.slice(delivered)) store.observe(...event);
     expect(new Set(store.list())).toEqual(new Set(server.values()));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });

@@ -41,7 +41,12 @@ export async function runStack(): Promise<number> {
     supervisor?.killAll();
   }
   console.log('\nStopping');
-  await lifetime[Symbol.asyncDispose]();
+  try {
+    await lifetime[Symbol.asyncDispose]();
+  } catch (error) {
+    console.error('Something could not be removed:', error);
+    return 1;
+  }
   console.log('Stopped');
   return failure ? 1 : 0;
 }

@@ -32,6 +32,12 @@ describe('two stacks at once', () => {
     expect(await inShell(first, which)).toBe(await first.paste([which]));
   });
 
+  it('lend their Vault and cloud to an operator of another cluster', async () => {
+    const source = first.commands()[0].replace(/env'$/, "operator-env'");
+    const urls = (await first.paste([source, 'echo "$VAULT_ADDR $AWS_ENDPOINT_URL"'])).trim().split(' ');
+    expect(urls).toEqual([/^Vault +(\S+)/m, /^Local cloud +(\S+)/m].map((line) => line.exec(first.output())[1]));
+  });
+
   it('print no token or password', async () => {
     const secrets = await inShell(
       first,

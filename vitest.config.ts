@@ -1,11 +1,15 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** These need root, and programs that `npm test` does not install. */
+const CLUSTER_TESTS = '**/*.cluster.test.ts';
+
+export default defineConfig(({ mode }) => ({
   test: {
+    ...(mode === 'cluster' ? { include: [CLUSTER_TESTS] } : { exclude: [...defaultExclude, CLUSTER_TESTS] }),
     // Nx already runs projects side by side, and most test files start a control plane.
-    maxWorkers: 2,
+    maxWorkers: mode === 'cluster' ? 1 : 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 60_000, interval: 50 } },
   },
-});
+}));

@@ -1,17 +1,22 @@
-import { rm } from 'node:fs/promises';
+import { rename } from 'node:fs/promises';
 import { build } from 'esbuild';
 
 const service = String(process.argv[2]);
+const bundle = `${service}/dist/main.js`;
+// Renamed into place, so that a process that is starting never reads half a bundle.
+const unfinished = `${bundle}.${process.pid}`;
 
-await rm(`${service}/dist`, { recursive: true, force: true });
 await build({
   entryPoints: [`${service}/src/main.ts`],
-  outdir: `${service}/dist`,
+  outfile: unfinished,
   bundle: true,
   platform: 'node',
   target: 'node24',
   format: 'esm',
+  // The AWS SDK's ES modules let the commands that we never send be left out.
+  mainFields: ['module', 'main'],
   // Bundled CommonJS packages still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   logLevel: 'warning',
 });
+await rename(unfinished, bundle);

@@ -13,3 +13,4 @@ dependencies:
   - flask=3.1.3
   - flask-cors=6.0.2
   - openssl=3.6
+  - kubernetes-helm=4.2.0

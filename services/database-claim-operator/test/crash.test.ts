@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ENGINES, MODES, OPERATIONS, runOperation } from './crash-points.ts';
 import { useWorld } from './world.ts';

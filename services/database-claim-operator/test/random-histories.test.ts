@@ -1,5 +1,5 @@
 import { waitFor } from '@chandler/processes';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expectIntact } from './crash-points.ts';
 import { writeRow } from './sql.ts';

@@ -103,12 +103,12 @@ test('an account that hangs or denies us holds up no other', async () => {
   const roleIn = (account) => ({ roleArn: `arn:aws:iam::${account}:role/chandler` });
   const hung = await world.tenant(roleIn('111111111111'), { account: '111111111111' });
   const denied = await world.tenant(roleIn('222222222222'), { account: '222222222222' });
-  const hang = hung.inject({ action: /^Create/, hang: true });
+  const hang = world.cloud.inject({ match: ({ account, write }) => account === '111111111111' && write, hang: true });
   denied.inject({ action: /AssumeRole/, error: { code: 'AccessDenied' } });
   const [stuck, [refused]] = await Promise.all([claimMany(hung, 8), claimMany(denied, 8)]);
   await waitFor('every worker to hang', () => hang.hits === 5);
 
-  await (await world.tenant({ region: hung.region })).readyClaim({ engine: 'redis' });
+  await (await world.tenant({ region: hung.region })).readyClaim();
 
   expect(hang.hits).toBe(5);
   expect((await refused.has('Synced', 'False', 'DescribeFailed')).message).toContain('AccessDenied');

@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import { createKubeClient, type Connection, type Kind, type KubeClient, type ObjectRef } from '@chandler/kube';
+import {
+  createKubeClient,
+  type Connection,
+  type Kind,
+  type KubeClient,
+  type KubeObject,
+  type Live,
+  type ObjectRef,
+} from '@chandler/kube';
 import { createMetrics, type Logger, type Meter } from '@chandler/telemetry';
 import { Caches } from '../cache/caches.ts';
 import { leaseNameOf, type Operator } from '../definition.ts';
@@ -19,7 +27,10 @@ export interface Term {
   assertLeading: () => void;
   /** Reconciles an object because something changed outside the cluster. */
   enqueue: (kind: Kind, ref: ObjectRef) => void;
+  /** The cached objects of a kind that one of the controllers is for. */
+  objects: <T extends KubeObject>(kind: Kind<T>) => Live<T>[];
   readonly log: Logger;
+  /** It outlives the term: remove observable callbacks when `signal` aborts. */
   readonly meter: Meter;
 }
 
@@ -74,7 +85,8 @@ export async function startOperator<Services>(
     const enqueue: Term['enqueue'] = (kind, ref) => {
       for (const runner of runners) if (runner.controller.for === kind) runner.enqueue(ref);
     };
-    const made = services({ signal, assertLeading, enqueue, log, meter });
+    const objects: Term['objects'] = (kind) => caches.storeFor(kind).list();
+    const made = services({ signal, assertLeading, enqueue, objects, log, meter });
     const running = runners.map((runner) => runner.start({ kube, services: made, signal }));
 
     await aborted(AbortSignal.any([signal, stopping.signal]));

@@ -42,6 +42,13 @@ rules:
       - create
       - patch
   - apiGroups:
+      - ''
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+  - apiGroups:
       - infra.platform.example.com
     resources:
       - databaseclasses
@@ -55,13 +62,6 @@ rules:
       - namespaces
     verbs:
       - get
-  - apiGroups:
-      - ''
-    resources:
-      - events
-    verbs:
-      - create
-      - patch
   - apiGroups:
       - infra.platform.example.com
     resources:

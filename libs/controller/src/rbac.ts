@@ -12,35 +12,62 @@ function rule(kind: Kind, verbs: string[], subresource = ''): PolicyRule {
   return { apiGroups: [groupOf(kind)], resources: [kind.plural + subresource], verbs };
 }
 
-function rulesOf({ for: kind, owns = [], watches = [], reads = [], finalizer }: Controller): PolicyRule[] {
+interface Need {
+  kind: Kind;
+  verbs: string[];
+  subresource?: string;
+}
+
+function needsOf({ for: kind, owns = [], watches = [], reads = [], finalizer }: Controller): Need[] {
   return [
-    rule(kind, ['get', 'list', 'watch', ...(finalizer ? ['patch'] : [])]),
-    rule(kind, ['update'], '/status'),
+    { kind, verbs: ['get', 'list', 'watch', ...(finalizer ? ['patch'] : [])] },
+    { kind, verbs: ['update'], subresource: '/status' },
     // Needed to set blockOwnerDeletion on children.
-    ...(owns.length > 0 ? [rule(kind, ['update'], '/finalizers')] : []),
-    ...owns.map((owned) => rule(owned, ['get', 'list', 'watch', 'create', 'patch'])),
-    ...watches.map((watched) => rule(watched.kind, ['list', 'watch'])),
-    ...reads.map((read) => rule(read, ['get'])),
-    rule(KubeEvent, ['create', 'patch']),
+    ...(owns.length > 0 ? [{ kind, verbs: ['update'], subresource: '/finalizers' }] : []),
+    ...owns.map((owned) => ({ kind: owned, verbs: ['get', 'list', 'watch', 'create', 'patch'] })),
+    ...watches.map((watched) => ({ kind: watched.kind, verbs: ['list', 'watch'] })),
+    ...reads.map((read) => ({ kind: read, verbs: ['get'] })),
+    { kind: KubeEvent, verbs: ['create', 'patch'] },
   ];
 }
 
-/** The operator's ServiceAccount, with exactly the rights that its controllers' declarations call for. */
-export function rbacFor(operator: Operator, namespace: string): (KubeObject & { rules?: PolicyRule[] })[] {
-  const { name } = operator;
+function merged(needs: Need[]): PolicyRule[] {
   const byResource = Map.groupBy(
-    operator.controllers.flatMap(rulesOf),
+    needs.map(({ kind, verbs, subresource }) => rule(kind, verbs, subresource)),
     ({ apiGroups, resources }) => `${apiGroups.join()}/${resources.join()}`,
   );
-  const clusterRules = [...byResource.values()].map((rules) =>
-    rules.reduce((merged, next) => ({ ...merged, verbs: [...new Set([...merged.verbs, ...next.verbs])] })),
+  return [...byResource.values()].map((rules) =>
+    rules.reduce((all, next) => ({ ...all, verbs: [...new Set([...all.verbs, ...next.verbs])] })),
   );
-  const leaseRules = [
-    // A create cannot be limited by name.
-    rule(Lease, ['create']),
-    { ...rule(Lease, ['get', 'list', 'watch', 'update']), resourceNames: [leaseNameOf(operator)] },
-  ];
+}
 
+export interface OperatorRules {
+  /** For a Role in each watched namespace, or a ClusterRole when all are watched. */
+  namespaced: PolicyRule[];
+  /** For a ClusterRole. */
+  cluster: PolicyRule[];
+  /** For a Role in the operator's own namespace. */
+  lease: PolicyRule[];
+}
+
+/** Exactly the rights that the controllers' declarations call for, split by where they must be granted. */
+export function rulesFor(operator: Operator): OperatorRules {
+  const needs = operator.controllers.flatMap(needsOf);
+  return {
+    namespaced: merged(needs.filter(({ kind }) => kind.scope === 'Namespaced')),
+    cluster: merged(needs.filter(({ kind }) => kind.scope === 'Cluster')),
+    lease: [
+      // A create cannot be limited by name.
+      rule(Lease, ['create']),
+      { ...rule(Lease, ['get', 'list', 'watch', 'update']), resourceNames: [leaseNameOf(operator)] },
+    ],
+  };
+}
+
+/** The ServiceAccount and roles of an operator that watches every namespace. */
+export function rbacFor(operator: Operator, namespace: string): (KubeObject & { rules?: PolicyRule[] })[] {
+  const { name } = operator;
+  const { namespaced, cluster, lease } = rulesFor(operator);
   const apiGroup = 'rbac.authorization.k8s.io';
   const granted = (kind: string, metadata: KubeObject['metadata'], rules: PolicyRule[]): KubeObject[] => {
     const role = { apiVersion: `${apiGroup}/v1`, kind, metadata, rules };
@@ -55,7 +82,7 @@ export function rbacFor(operator: Operator, namespace: string): (KubeObject & { 
   };
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },
-    ...granted('ClusterRole', { name }, clusterRules),
-    ...granted('Role', { name, namespace }, leaseRules),
+    ...granted('ClusterRole', { name }, [...namespaced, ...cluster]),
+    ...granted('Role', { name, namespace }, lease),
   ];
 }

@@ -1,26 +1,31 @@
-import { DatabaseClaim, DatabaseClass, Website } from '@chandler/apis';
 import { DEFAULT_NAMESPACE, rbacFor } from '@chandler/controller';
-import { databaseClaimOperator } from '@chandler/database-claim-operator';
-import { crdFor, referencePageFor, toYaml } from '@chandler/schema';
-import { websiteOperator } from '@chandler/website-operator';
-
-const KINDS = [DatabaseClaim, DatabaseClass, Website];
-const OPERATORS = [databaseClaimOperator, websiteOperator];
-const NOTICE = 'Written by `npm run generate`. Do not edit.';
+import { crdFor, referencePageFor } from '@chandler/schema';
+import { KINDS, OPERATORS } from './catalogue.ts';
+import { chartFiles } from './chart/chart-files.ts';
+import { monitoringFiles } from './monitoring-files.ts';
+import { NOTICE, yamlFile, type GeneratedFile } from './sources.ts';
 
 /** These hold generated files and nothing else. */
-export const GENERATED_FOLDERS = ['deploy/crds', 'deploy/rbac', 'docs/reference'];
+export const GENERATED_FOLDERS = [
+  'deploy/chart/generated',
+  'deploy/crds',
+  'deploy/grafana',
+  'deploy/rbac',
+  'docs/reference',
+];
 
 /** The text of every generated file, by its path from the repository's root. */
 export function generatedFiles(): Map<string, string> {
-  const files = new Map<string, string>();
-  for (const kind of KINDS) {
-    const crd = crdFor(kind);
-    files.set(`deploy/crds/${crd.metadata.name}.yaml`, `# ${NOTICE}\n${toYaml([crd])}`);
-    files.set(`docs/reference/${kind.kind}.md`, `<!-- ${NOTICE} -->\n\n${referencePageFor(kind)}`);
-  }
-  for (const operator of OPERATORS) {
-    files.set(`deploy/rbac/${operator.name}.yaml`, `# ${NOTICE}\n${toYaml(rbacFor(operator, DEFAULT_NAMESPACE))}`);
-  }
-  return files;
+  return new Map([
+    ...KINDS.map(crdFor).map((crd) => yamlFile(`deploy/crds/${crd.metadata.name}.yaml`, crd)),
+    ...KINDS.map((kind): GeneratedFile => [
+      `docs/reference/${kind.kind}.md`,
+      `<!-- ${NOTICE} -->\n\n${referencePageFor(kind)}`,
+    ]),
+    ...OPERATORS.map((operator) =>
+      yamlFile(`deploy/rbac/${operator.name}.yaml`, ...rbacFor(operator, DEFAULT_NAMESPACE)),
+    ),
+    ...chartFiles(),
+    ...monitoringFiles(),
+  ]);
 }

@@ -2,12 +2,12 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { GENERATED_FOLDERS, generatedFiles } from './files.ts';
+import { REPOSITORY } from './sources.ts';
 import { stalePaths } from './stale.ts';
 
 const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
-const root = join(import.meta.dirname, '../../..');
 const files = generatedFiles();
-const stale = await stalePaths(root, GENERATED_FOLDERS, files);
+const stale = await stalePaths(REPOSITORY, GENERATED_FOLDERS, files);
 
 if (stale.length === 0) console.log(`All ${files.size} generated files are current.`);
 else if (check) {
@@ -16,8 +16,8 @@ else if (check) {
 } else {
   for (const path of stale) {
     const text = files.get(path);
-    await mkdir(dirname(join(root, path)), { recursive: true });
-    await (text === undefined ? rm(join(root, path)) : writeFile(join(root, path), text));
+    await mkdir(dirname(join(REPOSITORY, path)), { recursive: true });
+    await (text === undefined ? rm(join(REPOSITORY, path)) : writeFile(join(REPOSITORY, path), text));
     console.log(text === undefined ? 'removed' : 'wrote', path);
   }
 }

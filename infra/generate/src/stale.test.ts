@@ -3,11 +3,22 @@ import { scratchFolder } from '@chandler/processes';
 import { expect, test } from 'vitest';
 import { stalePaths } from './stale.ts';
 
-test('finds edited, missing and leftover files, and passes current ones', async () => {
+test('finds edited, missing and leftover files, and passes current and hand-written ones', async () => {
   await using root = await scratchFolder('generate');
-  await mkdir(`${root.path}/crds`);
-  for (const name of ['current', 'edited', 'leftover']) await writeFile(`${root.path}/crds/${name}`, 'old');
-  const wanted = new Map(Object.entries({ 'crds/current': 'old', 'crds/edited': 'new', 'crds/missing': 'new' }));
+  await mkdir(`${root.path}/crds/deep`, { recursive: true });
+  for (const name of ['crds/current.yaml', 'crds/edited.yaml', 'crds/deep/leftover.yaml', 'own.yaml', 'lone.json']) {
+    await writeFile(`${root.path}/${name}`, 'old');
+  }
+  const wanted = {
+    'crds/current.yaml': 'old',
+    'lone.json': 'old',
+    'crds/edited.yaml': 'new',
+    'crds/missing.yaml': 'new',
+  };
 
-  expect(await stalePaths(root.path, ['crds'], wanted)).toEqual(['crds/edited', 'crds/missing', 'crds/leftover']);
+  expect(await stalePaths(root.path, ['crds'], new Map(Object.entries(wanted)))).toEqual([
+    'crds/edited.yaml',
+    'crds/missing.yaml',
+    'crds/deep/leftover.yaml',
+  ]);
 });

@@ -1,0 +1,273 @@
+# Written by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: databaseclaims.infra.platform.example.com
+spec:
+  group: infra.platform.example.com
+  names:
+    kind: DatabaseClaim
+    listKind: DatabaseClaimList
+    plural: databaseclaims
+    singular: databaseclaim
+    shortNames:
+      - dbclaim
+    categories:
+      - chandler
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Engine
+          type: string
+          jsonPath: .spec.engine
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Synced")].reason
+        - name: Secret
+          type: string
+          jsonPath: .status.connectionSecretRef
+        - name: Version
+          type: string
+          priority: 1
+          jsonPath: .status.version
+        - name: Endpoint
+          type: string
+          priority: 1
+          jsonPath: .status.endpoint
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          description: A request for an AWS database and a Secret that logs in to it.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 241
+            spec:
+              description: The desired state.
+              type: object
+              required:
+                - engine
+                - storageGB
+                - environment
+              properties:
+                engine:
+                  description: postgres and mysql run on RDS, redis on ElastiCache.
+                  type: string
+                  enum:
+                    - postgres
+                    - mysql
+                    - redis
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                storageGB:
+                  description: The least storage to have; RDS gives at least 20. For redis, usable memory, which picks the node type.
+                  type: integer
+                  format: int64
+                  minimum: 1
+                  maximum: 10000
+                environment:
+                  description: Picks the built-in defaults, and the class unless className is set.
+                  type: string
+                  enum:
+                    - staging
+                    - production
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                deletionProtection:
+                  default: false
+                  description: While true, deleting the claim deletes nothing.
+                  type: boolean
+                size:
+                  description: The instance size, which the class maps to an instance class.
+                  type: string
+                  enum:
+                    - small
+                    - medium
+                    - large
+                version:
+                  description: The least engine version to have, in quotes, such as "17" or "17.2".
+                  type: string
+                  maxLength: 16
+                  pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                className:
+                  description: The DatabaseClass; by default the one named like the environment.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                databaseName:
+                  description: The SQL database to create; by default `app`.
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-zA-Z][a-zA-Z0-9_]*$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                applyImmediately:
+                  description: While true, changes that cause downtime start at once instead of in the maintenance window.
+                  type: boolean
+                adopt:
+                  description: Takes over an existing database that is tagged for this claim.
+                  type: object
+                  required:
+                    - identifier
+                  properties:
+                    identifier:
+                      description: The RDS instance or ElastiCache replication group, in the class's account and region.
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z](-?[a-z0-9])*$
+                    passwordSecret:
+                      description: A Secret in the claim's namespace whose key `password` holds the database's present password.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    resetPassword:
+                      description: Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.
+                      type: boolean
+              x-kubernetes-validations:
+                - rule: self.engine != 'redis' || !has(self.size)
+                  message: size does not apply to redis, where storageGB picks the node type
+                - rule: self.engine != 'redis' || !has(self.databaseName)
+                  message: databaseName does not apply to redis
+                - rule: has(self.className) == has(oldSelf.className)
+                  message: is immutable, so it cannot be added or removed
+                  fieldPath: .className
+                - rule: has(self.databaseName) == has(oldSelf.databaseName)
+                  message: is immutable, so it cannot be added or removed
+                  fieldPath: .databaseName
+            status:
+              description: What the controller last observed.
+              type: object
+              properties:
+                phase:
+                  description: A summary of the conditions.
+                  type: string
+                  enum:
+                    - Provisioning
+                    - Ready
+                    - Failed
+                    - Deleting
+                connectionSecretRef:
+                  description: The name of the Secret that logs in.
+                  type: string
+                lastProvisionedAt:
+                  description: When this claim got its present database.
+                  type: string
+                  format: date-time
+                  pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                location:
+                  description: 'Where the database lives: a copy of its Vault record, set once it has served.'
+                  type: object
+                  required:
+                    - region
+                    - identifier
+                  properties:
+                    region:
+                      type: string
+                    roleArn:
+                      type: string
+                    identifier:
+                      type: string
+                endpoint:
+                  description: The host and port.
+                  type: string
+                arn:
+                  description: The database's ARN.
+                  type: string
+                version:
+                  description: The engine version that is running.
+                  type: string
+                instanceClass:
+                  description: The instance class or node type that is running.
+                  type: string
+                storageGB:
+                  description: The storage, or usable memory, that it really has.
+                  type: number
+                pendingChanges:
+                  description: Changes that AWS has accepted but not yet made.
+                  type: array
+                  items:
+                    type: string
+                syncedRevision:
+                  description: The claim and class generations that AWS last agreed with.
+                  type: string
+                observedGeneration:
+                  default: -1
+                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                conditions:
+                  description: The state of the object, one entry for each type.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                      reason:
+                        description: Why, as one CamelCase word for programs.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: Why, for people.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              default:
+                observedGeneration: -1

@@ -1,0 +1,290 @@
+# Written by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: databaseclasses.infra.platform.example.com
+spec:
+  group: infra.platform.example.com
+  names:
+    kind: DatabaseClass
+    listKind: DatabaseClassList
+    plural: databaseclasses
+    singular: databaseclass
+    shortNames:
+      - dbclass
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Region
+          type: string
+          jsonPath: .spec.region
+        - name: Deletion
+          type: string
+          jsonPath: .spec.deletionPolicy
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          description: "The platform team's policy for a group of databases: where they live, how they are set up, who gets them."
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: The desired state.
+              type: object
+              properties:
+                region:
+                  description: The AWS region of new databases; by default the operator's own.
+                  type: string
+                  pattern: ^[a-z]{2,4}(-[a-z]+)+-[0-9]+$
+                roleArn:
+                  description: An IAM role to assume, for databases in another account; by default the operator's own credentials.
+                  type: string
+                  pattern: ^arn:aws[a-z-]*:iam::[0-9]{12}:role\/[A-Za-z0-9+=,.@_/-]+$
+                subnetGroup:
+                  description: The subnet group of new databases, for RDS and ElastiCache alike.
+                  type: string
+                  minLength: 1
+                  maxLength: 255
+                securityGroups:
+                  description: The ids of VPC security groups.
+                  type: array
+                  minItems: 1
+                  maxItems: 16
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 255
+                  x-kubernetes-list-type: set
+                kmsKey:
+                  description: The KMS key of new databases; by default AWS's own.
+                  type: string
+                  minLength: 1
+                  maxLength: 2048
+                instanceClasses:
+                  description: The RDS instance class for each size.
+                  type: object
+                  properties:
+                    small:
+                      type: string
+                      pattern: ^db\.[a-z0-9.-]+$
+                    medium:
+                      type: string
+                      pattern: ^db\.[a-z0-9.-]+$
+                    large:
+                      type: string
+                      pattern: ^db\.[a-z0-9.-]+$
+                defaultSize:
+                  description: The size of a claim that names none.
+                  type: string
+                  enum:
+                    - small
+                    - medium
+                    - large
+                engines:
+                  description: Settings for each engine.
+                  type: object
+                  properties:
+                    postgres:
+                      type: object
+                      properties:
+                        versions:
+                          description: The versions allowed; "17" allows every 17.x. The first is the default for new databases.
+                          type: array
+                          minItems: 1
+                          maxItems: 32
+                          items:
+                            type: string
+                            maxLength: 16
+                            pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                        parameterGroup:
+                          description: The parameter group.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                    mysql:
+                      type: object
+                      properties:
+                        versions:
+                          description: The versions allowed; "17" allows every 17.x. The first is the default for new databases.
+                          type: array
+                          minItems: 1
+                          maxItems: 32
+                          items:
+                            type: string
+                            maxLength: 16
+                            pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                        parameterGroup:
+                          description: The parameter group.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                    redis:
+                      type: object
+                      properties:
+                        versions:
+                          description: The versions allowed; "17" allows every 17.x. The first is the default for new databases.
+                          type: array
+                          minItems: 1
+                          maxItems: 32
+                          items:
+                            type: string
+                            maxLength: 16
+                            pattern: ^[0-9]+(\.[0-9]+){0,2}$
+                        parameterGroup:
+                          description: The parameter group.
+                          type: string
+                          minLength: 1
+                          maxLength: 255
+                multiAZ:
+                  description: A standby in another zone, with automatic failover.
+                  type: boolean
+                backups:
+                  description: Automated backups. They cannot be switched off.
+                  type: object
+                  properties:
+                    retentionDays:
+                      description: How long automated backups are kept.
+                      type: integer
+                      format: int64
+                      minimum: 1
+                      maximum: 35
+                    window:
+                      description: When they are taken, in UTC, such as 02:00-03:00.
+                      type: string
+                      pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]-([01][0-9]|2[0-3]):[0-5][0-9]$
+                maintenanceWindow:
+                  description: When changes that cause downtime are made, in UTC, such as sun:04:00-sun:05:00.
+                  type: string
+                  pattern: ^(mon|tue|wed|thu|fri|sat|sun):([01][0-9]|2[0-3]):[0-5][0-9]-(mon|tue|wed|thu|fri|sat|sun):([01][0-9]|2[0-3]):[0-5][0-9]$
+                storageAutoscaling:
+                  description: Lets RDS grow a disk that is filling up.
+                  type: object
+                  required:
+                    - maxGB
+                  properties:
+                    maxGB:
+                      description: The most that RDS may grow a disk to by itself.
+                      type: integer
+                      format: int64
+                      minimum: 22
+                      maximum: 65536
+                tags:
+                  description: AWS tags for every database.
+                  type: object
+                  additionalProperties:
+                    type: string
+                    maxLength: 256
+                  x-kubernetes-validations:
+                    - rule: self.all(key, size(key) >= 1)
+                      message: keys must have at least 1 characters
+                    - rule: self.all(key, size(key) <= 128)
+                      message: keys must have at most 128 characters
+                    - rule: size(self) <= 40
+                      message: at most 40 tags, to leave room for the ownership tags
+                    - rule: self.all(key, !key.startsWith('infra.platform.example.com/'))
+                      message: keys that start with infra.platform.example.com/ are the operator's own
+                deletionPolicy:
+                  description: What deleting a claim does to its database. Delete, the default, takes a final snapshot.
+                  type: string
+                  enum:
+                    - Delete
+                    - Retain
+                namespaces:
+                  description: The namespaces that may use the class, each a name or a prefix such as team-*; by default all.
+                  type: array
+                  maxItems: 1000
+                  items:
+                    type: string
+                    minLength: 1
+                    maxLength: 63
+                    pattern: ^[-a-z0-9]*\*?$
+                  x-kubernetes-list-type: set
+                quota:
+                  description: What each namespace may have of this class. Retained databases count.
+                  type: object
+                  properties:
+                    claims:
+                      description: How many databases.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 9007199254740991
+                    storageGB:
+                      description: The sum of their storageGB.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 9007199254740991
+            status:
+              description: What the controller last observed.
+              type: object
+              default:
+                observedGeneration: -1
+              properties:
+                observedGeneration:
+                  default: -1
+                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                conditions:
+                  description: The state of the object, one entry for each type.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                      reason:
+                        description: Why, as one CamelCase word for programs.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: Why, for people.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type

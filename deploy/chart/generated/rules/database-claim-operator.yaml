@@ -1,0 +1,79 @@
+# Written by `npm run generate`. Do not edit.
+namespaced:
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - get
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims/status
+    verbs:
+      - update
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - ''
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ''
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+cluster:
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclasses
+    verbs:
+      - list
+      - watch
+      - get
+  - apiGroups:
+      - ''
+    resources:
+      - namespaces
+    verbs:
+      - get
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclasses/status
+    verbs:
+      - update
+lease:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+    resourceNames:
+      - database-claim-operator.platform.example.com

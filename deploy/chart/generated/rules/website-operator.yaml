@@ -1,0 +1,68 @@
+# Written by `npm run generate`. Do not edit.
+namespaced:
+  - apiGroups:
+      - web.example.com
+    resources:
+      - websites
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - web.example.com
+    resources:
+      - websites/status
+    verbs:
+      - update
+  - apiGroups:
+      - web.example.com
+    resources:
+      - websites/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ''
+    resources:
+      - services
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ''
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+cluster: []
+lease:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - create
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+    resourceNames:
+      - website-operator.platform.example.com

@@ -1,0 +1,47 @@
+# Written by `npm run generate`. Do not edit.
+view:
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclasses
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - web.example.com
+    resources:
+      - websites
+    verbs:
+      - get
+      - list
+      - watch
+edit:
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - web.example.com
+    resources:
+      - websites
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection

@@ -1,0 +1,106 @@
+# Each service runs <registry>/<service>:<tag>.
+image:
+  # Required, such as registry.example.com/chandler.
+  registry: ''
+  # By default the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  # Names of Secrets in the release's namespace.
+  pullSecrets: []
+
+# Required for databases, and never to be changed: it is part of every database's name, tags and Vault path.
+# Clusters share it only if one is to take over the other's databases.
+installation: ''
+# CHANDLER_HOLDER: the UID of the kube-system namespace of the cluster that is to hold every database.
+holder: ''
+
+# The only namespaces to serve, with Roles in place of cluster-wide rights. They must exist. Empty means all.
+watchNamespaces: []
+
+aws:
+  # Required for databases: the region of classes that name none.
+  region: ''
+  # The IAM role, for IRSA. Leave it empty for EKS Pod Identity.
+  roleArn: ''
+
+vault:
+  # Required for databases.
+  address: ''
+  # The KV version 2 engine.
+  mount: secret
+  # The Kubernetes login. The role is by default the service's name.
+  authMount: kubernetes
+  role: ''
+  # If set, the service logs in with a token of this audience, which the API server does not accept.
+  audience: ''
+  # PEM certificates of a private authority.
+  ca: ''
+
+databases:
+  # PEM certificates that replace Amazon's authorities.
+  ca: ''
+
+# Refuses the deletion of a claim that has deletionProtection.
+admissionPolicy:
+  enabled: true
+
+# Adds our kinds to the built-in edit and view roles.
+aggregateRoles:
+  enabled: true
+
+networkPolicy:
+  enabled: true
+  # The peers that may read /metrics. Nothing else gets in.
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: monitoring
+
+monitoring:
+  # These two need the Prometheus operator's CRDs. The labels are for Prometheus's selectors.
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    # Where people can read this page of the repository. Each alert links to its entry.
+    runbookUrl: docs/runbook-alerts.md
+    labels: {}
+  # ConfigMaps for Grafana's sidecar, by default in the release's namespace.
+  dashboards:
+    enabled: false
+    namespace: ''
+    labels:
+      grafana_dashboard: '1'
+
+tracing:
+  # An OTLP/HTTP collector, such as http://collector.monitoring:4318. Empty means no tracing.
+  endpoint: ''
+
+# What every service gets, unless its entry under `services` says otherwise.
+serviceDefaults:
+  enabled: true
+  replicas: 3
+  logLevel: info
+  resources:
+    requests:
+      cpu: 50m
+      memory: 192Mi
+    limits:
+      memory: 512Mi
+  # Environment variables by name, each a string or { valueFrom }. They replace the chart's own.
+  env: {}
+  # NetworkPolicy egress rules, to which DNS is added. Empty allows everything, because only you know where the API
+  # server, Vault, AWS and the databases are.
+  egress: []
+  serviceAccountAnnotations: {}
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ''
+
+# Overrides of serviceDefaults by service, such as `website-operator: { enabled: false }`.
+services: {}

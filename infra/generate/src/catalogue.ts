@@ -1,0 +1,13 @@
+import { DatabaseClaim, DatabaseClass, Website } from '@chandler/apis';
+import { databaseClaimOperator } from '@chandler/database-claim-operator';
+import type { KindDefinition } from '@chandler/schema';
+import { websiteOperator } from '@chandler/website-operator';
+
+/** Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
+export const KINDS: KindDefinition[] = [DatabaseClaim, DatabaseClass, Website];
+
+/** Deleting one of these can delete data, so Argo CD is not allowed to. */
+export const KINDS_WITH_DATA: KindDefinition[] = [DatabaseClaim];
+
+/** Each also needs an entry in deploy/chart/services.yaml. */
+export const OPERATORS = [databaseClaimOperator, websiteOperator];

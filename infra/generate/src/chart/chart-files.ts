@@ -1,0 +1,24 @@
+import { globSync } from 'node:fs';
+import { basename } from 'node:path';
+import { rulesFor } from '@chandler/controller';
+import { crdFor } from '@chandler/schema';
+import { z } from 'zod';
+import { KINDS, OPERATORS } from '../catalogue.ts';
+import { jsonFile, REPOSITORY, yamlCopy, yamlFile, type GeneratedFile } from '../sources.ts';
+import { tenantRules } from './tenant-rules.ts';
+import { ChartValues } from './values.ts';
+
+const CHART = 'deploy/chart';
+
+/** A chart can read only its own folder, so it gets copies. */
+export function chartFiles(): GeneratedFile[] {
+  const policies = globSync('deploy/policies/*.yaml', { cwd: REPOSITORY });
+  return [
+    ...KINDS.map(crdFor).map((crd) => yamlFile(`${CHART}/generated/crds/${crd.metadata.name}.yaml`, crd)),
+    ...OPERATORS.map((operator) => yamlFile(`${CHART}/generated/rules/${operator.name}.yaml`, rulesFor(operator))),
+    ...policies.map((policy) => yamlCopy(`${CHART}/generated/policies/${basename(policy)}`, policy)),
+    yamlFile(`${CHART}/generated/tenant-rules.yaml`, tenantRules(KINDS)),
+    yamlCopy(`${CHART}/examples/database-classes.yaml`, 'deploy/examples/database-classes.yaml'),
+    jsonFile(`${CHART}/values.schema.json`, z.toJSONSchema(ChartValues, { target: 'draft-7' })),
+  ];
+}

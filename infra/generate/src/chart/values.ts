@@ -1,0 +1,73 @@
+import { TAKEOVER_PATTERN } from '@chandler/databases';
+import { LOG_LEVELS } from '@chandler/telemetry';
+import { z } from 'zod';
+
+/** Empty stands for "not set". Whether that is allowed depends on the services enabled, so the templates decide. */
+function emptyOr(pattern: RegExp): z.ZodString {
+  return z.string().regex(new RegExp(`^$|${pattern.source}`));
+}
+
+const NAMESPACE = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;
+const enabled = z.boolean();
+const strings = z.record(z.string(), z.string());
+const url = emptyOr(/^https?:\/\/[^\s/]\S*$/);
+const mount = z.string().regex(/^[\w-]+(\/[\w-]+)*$/);
+const certificates = emptyOr(/-----BEGIN CERTIFICATE-----/);
+const quantities = z.record(z.string(), z.union([z.string(), z.number()]));
+/** Passed on as it is, for the API server to judge. */
+const kubernetes = z.looseObject({});
+
+const service = z.strictObject({
+  enabled,
+  replicas: z.int().min(0).max(100),
+  logLevel: z.enum(LOG_LEVELS),
+  resources: z.strictObject({ requests: quantities, limits: quantities }).partial(),
+  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.strictObject({ valueFrom: kubernetes })])),
+  egress: z.array(kubernetes),
+  serviceAccountAnnotations: strings,
+  podAnnotations: strings,
+  podLabels: strings,
+  nodeSelector: strings,
+  tolerations: z.array(kubernetes),
+  affinity: kubernetes,
+  priorityClassName: z.string(),
+});
+
+/** The source of values.schema.json. Defaults and meanings are in deploy/chart/values.yaml. */
+export const ChartValues = z.strictObject({
+  // Helm adds this when the chart is a dependency of another.
+  global: z.looseObject({}).optional(),
+  image: z.strictObject({
+    registry: emptyOr(/^[a-z\d][-a-z\d.]*(:\d+)?(\/[a-z\d][-\w.]*)*$/),
+    tag: emptyOr(/^\w[-\w.]{0,127}$/),
+    pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
+    pullSecrets: z.array(z.string().min(1)),
+  }),
+  installation: emptyOr(/^[a-z\d]([-a-z\d]{0,38}[a-z\d])?$/),
+  holder: emptyOr(TAKEOVER_PATTERN),
+  watchNamespaces: z.array(z.string().regex(NAMESPACE)).meta({ uniqueItems: true }),
+  aws: z.strictObject({
+    region: emptyOr(/^[a-z]{2,4}(-[a-z]+)+-\d+$/),
+    roleArn: emptyOr(/^arn:aws[a-z-]*:iam::\d{12}:role\/[\w+=,.@/-]+$/),
+  }),
+  vault: z.strictObject({
+    address: url,
+    mount,
+    authMount: mount,
+    role: z.string(),
+    audience: z.string(),
+    ca: certificates,
+  }),
+  databases: z.strictObject({ ca: certificates }),
+  admissionPolicy: z.strictObject({ enabled }),
+  aggregateRoles: z.strictObject({ enabled }),
+  networkPolicy: z.strictObject({ enabled, metricsFrom: z.array(kubernetes) }),
+  monitoring: z.strictObject({
+    serviceMonitor: z.strictObject({ enabled, interval: z.string().regex(/^[1-9]\d*[sm]$/), labels: strings }),
+    prometheusRule: z.strictObject({ enabled, runbookUrl: z.string().regex(/^[^\s#]+$/), labels: strings }),
+    dashboards: z.strictObject({ enabled, namespace: emptyOr(NAMESPACE), labels: strings }),
+  }),
+  tracing: z.strictObject({ endpoint: url }),
+  serviceDefaults: service,
+  services: z.record(z.string(), service.partial()),
+});

@@ -12,6 +12,20 @@ test('reports the output of a program that exits before it is ready', async () =
   await expect(program.ready(() => false)).rejects.toThrow('port is taken');
 });
 
+test('removes a scratch folder when its process is killed outright, and no sooner', async () => {
+  const script = `
+    const { scratchFolder } = await import(${JSON.stringify(import.meta.dirname + '/scratch-folder.ts')});
+    console.log((await scratchFolder('left behind')).path);
+    setInterval(() => {}, 1000);`;
+  const owner = startProgram(process.execPath, ['--input-type=module', '--eval', script]);
+  const path = await waitFor('the folder', () => owner.output().trim());
+  expect(existsSync(path)).toBe(true);
+
+  await owner.stop('SIGKILL');
+
+  await expect.poll(() => existsSync(path)).toBe(false);
+});
+
 test('ends a program when its parent is killed outright', async () => {
   const script = `
     const { startProgram } = await import(${JSON.stringify(import.meta.dirname + '/program.ts')});

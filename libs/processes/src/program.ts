@@ -15,6 +15,8 @@ export interface ProgramOptions {
   /** What disposal sends. Default SIGKILL, because most programs here hold nothing worth saving. */
   stopSignal?: NodeJS.Signals;
   onOutput?: (text: string) => void;
+  /** Options of nsenter that name the namespaces to run in. */
+  namespaces?: readonly string[];
 }
 
 export interface Program extends AsyncDisposable {
@@ -30,9 +32,11 @@ export interface Program extends AsyncDisposable {
 
 /** Starts a program that cannot outlive this process, however this process ends. */
 export function startProgram(command: string, args: readonly string[], options: ProgramOptions = {}): Program {
-  const { env, cwd = '/', unprivileged = false, stopSignal = 'SIGKILL', onOutput } = options;
+  const { env, cwd = '/', unprivileged = false, stopSignal = 'SIGKILL', onOutput, namespaces } = options;
   const id = unprivileged ? unprivilegedId : undefined;
-  const child = spawn('setpriv', ['--pdeathsig', 'KILL', '--', command, ...args], {
+  // nsenter forks to enter a PID namespace, so its child must be tied to it in turn.
+  const entry = namespaces ? ['nsenter', ...namespaces, 'setpriv', '--pdeathsig', 'KILL'] : [];
+  const child = spawn('setpriv', ['--pdeathsig', 'KILL', ...entry, '--', command, ...args], {
     env: { PATH: process.env.PATH, ...env },
     cwd,
     uid: id,

@@ -1,15 +1,34 @@
+import { spawn } from 'node:child_process';
 import { chown, mkdtemp, rm } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { unprivilegedId } from './program.ts';
 
 export interface ScratchFolder extends AsyncDisposable {
   readonly path: string;
 }
 
-/** A private temporary folder, removed on disposal. With `unprivileged`, programs started that way own it. */
+let janitor: Socket | undefined;
+
+/** Removes the folders whose paths it is sent once its input closes, which happens however this process ends. */
+function startJanitor(): Socket {
+  // sort holds the paths back until then. The second try is for a server that was still writing as it died.
+  const script = `sort -z | xargs -0r sh -c 'rm -rf -- "$@" || { sleep 1; rm -rf -- "$@"; }' janitor`;
+  const child = spawn('/bin/sh', ['-c', script], {
+    env: {},
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  child.unref();
+  return (child.stdin as Socket).unref().on('error', () => undefined);
+}
+
+/** A private temporary folder, removed on disposal or when this process ends. With `unprivileged`, programs started that way own it. */
 export async function scratchFolder(name: string, { unprivileged = false } = {}): Promise<ScratchFolder> {
   const path = await mkdtemp(join(tmpdir(), `chandler-${name}-`));
+  (janitor ??= startJanitor()).write(`${resolve(path)}\0`);
   if (unprivileged && unprivilegedId !== undefined) await chown(path, unprivilegedId, unprivilegedId);
   return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true, maxRetries: 5 }) };
 }

@@ -1,6 +1,6 @@
 export { startControlPlane, type ControlPlane, type ControlPlaneOptions } from './control-plane/control-plane.ts';
 export { startFaultProxy, type Exchange, type Fault, type FaultProxy } from './fault-proxy.ts';
 export { startMoto, type Moto } from './moto.ts';
-export { serviceAccountKubeconfig, startService, type Service, type ServiceOptions } from './service.ts';
+export { serviceAccountKubeconfig, startService, type Network, type Service, type ServiceOptions } from './service.ts';
 export { startValkey, type Valkey } from './valkey.ts';
 export { startVault, type Vault } from './vault.ts';

@@ -10,6 +10,17 @@ export interface ServiceOptions {
   server?: string;
   env?: Record<string, string>;
   onOutput?: (text: string) => void;
+  /** Runs it in another network than this machine's, such as the local node's. */
+  network?: Network;
+}
+
+export interface Network {
+  /** The options of nsenter that enter it. */
+  readonly namespaces: readonly string[];
+  /** Makes a port of that network answer on this machine's loopback too. */
+  publish(port: number): Promise<void>;
+  /** What a URL on this machine's loopback is called there. */
+  urlInside(url: string): string;
 }
 
 export interface Service extends Program {
@@ -27,14 +38,17 @@ export async function serviceAccountKubeconfig(cluster: ControlPlane, name: stri
 
 /** Runs an operator as a process of its own under its ServiceAccount, and resolves when it is ready. */
 export async function startService(cluster: ControlPlane, options: ServiceOptions): Promise<Service> {
-  const { main, serviceAccount, server, env, onOutput } = options;
-  const listen = `127.0.0.1:${await reservePort()}`;
-  const url = `http://${listen}`;
+  const { main, serviceAccount, network, server = network?.urlInside(cluster.url), env, onOutput } = options;
+  const port = await reservePort();
+  const listen = `${network ? '0.0.0.0' : '127.0.0.1'}:${port}`;
+  const url = `http://127.0.0.1:${port}`;
+  await network?.publish(port);
   const KUBECONFIG = await serviceAccountKubeconfig(cluster, serviceAccount, server);
   const program = startProgram(process.execPath, [main], {
     env: { KUBECONFIG, CHANDLER_LISTEN: listen, AWS_EC2_METADATA_DISABLED: 'true', ...env },
     stopSignal: 'SIGTERM',
     onOutput,
+    namespaces: network?.namespaces,
   });
   await program.ready(async () => (await fetch(`${url}/readyz`)).ok);
 

@@ -21,6 +21,8 @@ const AWS_QUOTAS: Quotas = { instances: 40, snapshots: 100, storageGB: 100_000, 
 export interface LocalCloudOptions {
   /** Default true. With false no database runs, and nothing listens at an endpoint. */
   engines?: boolean;
+  /** The host that endpoints and their certificate name, for clients that reach loopback by another address. */
+  endpointAddress?: string;
   /** The least time that each transitional state lasts. Default 300. */
   transitionMs?: number;
   /** Of each account in each region. Default: AWS's. */
@@ -52,7 +54,7 @@ export async function startLocalCloud(options: LocalCloudOptions = {}): Promise<
   const { transitionMs = 300, bucket = { burst: 300, perSecond: 12 } } = options;
   const { storageLimit = { changes: 1, hours: 6 } } = options;
   await using starting = new AsyncDisposableStack();
-  const engines = starting.use(await startEngines(options.engines ?? true));
+  const engines = starting.use(await startEngines(options.engines ?? true, options.endpointAddress));
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
   let skew = 0;

@@ -16,6 +16,8 @@ export interface ControlPlaneOptions {
   crds?: readonly (string | KubeObject)[];
   /** Default true. Without it nothing is garbage-collected, but the start is quicker. */
   controllerManager?: boolean;
+  /** For a cluster that gets a node: the address at which its Pods reach this machine's loopback. */
+  addressForPods?: string;
 }
 
 export interface ControlPlane extends AsyncDisposable {
@@ -47,7 +49,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   const folder = starting.use(await scratchFolder('cluster')).path;
   const adminToken = randomUUID();
   const etcd = starting.use(await startEtcd(folder));
-  const apiServer = await prepareApiServer(folder, etcd.url, adminToken);
+  const apiServer = await prepareApiServer(folder, etcd.url, adminToken, options.addressForPods);
   const { url, ca } = apiServer;
   let running = await apiServer.start();
   starting.defer(() => running.stop());
@@ -60,7 +62,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 
   function kubeconfigFor(token: string, server = url): Promise<string> {
-    const trust = server === url ? { 'certificate-authority-data': btoa(ca) } : { 'insecure-skip-tls-verify': true };
+    const direct = server === url || new URL(server).hostname === options.addressForPods;
+    const trust = direct ? { 'certificate-authority-data': btoa(ca) } : { 'insecure-skip-tls-verify': true };
     return save('kubeconfig', {
       apiVersion: 'v1',
       kind: 'Config',

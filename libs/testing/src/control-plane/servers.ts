@@ -38,10 +38,18 @@ export interface ApiServer {
   start(): Promise<Program>;
 }
 
-export async function prepareApiServer(folder: string, etcdUrl: string, adminToken: string): Promise<ApiServer> {
+/** The address and names of the `kubernetes` Service. */
+const IN_CLUSTER_HOSTS = ['10.96.0.1', 'kubernetes.default.svc', 'kubernetes.default.svc.cluster.local'];
+
+export async function prepareApiServer(
+  folder: string,
+  etcdUrl: string,
+  adminToken: string,
+  addressForPods?: string,
+): Promise<ApiServer> {
   const port = await reservePort();
   const url = `https://127.0.0.1:${port}`;
-  const { ca, cert, key } = await issueCertificate();
+  const { ca, cert, key } = await issueCertificate(addressForPods ? [addressForPods, ...IN_CLUSTER_HOSTS] : []);
   const save = async (name: string, text: string): Promise<string> => {
     await writeFile(join(folder, name), text, { mode: 0o600 });
     return join(folder, name);
@@ -63,6 +71,13 @@ export async function prepareApiServer(folder: string, etcdUrl: string, adminTok
     'service-account-signing-key-file': signingKey,
     'service-cluster-ip-range': '10.96.0.0/16',
     'endpoint-reconciler-type': 'none',
+    ...(addressForPods && {
+      'advertise-address': addressForPods,
+      'endpoint-reconciler-type': 'lease',
+      'kubelet-preferred-address-types': 'Hostname',
+      'kubelet-client-certificate': join(folder, 'tls.crt'),
+      'kubelet-client-key': join(folder, 'tls.key'),
+    }),
   });
 
   async function start(): Promise<Program> {

@@ -149,5 +149,5 @@ export const CreateReplicationGroup = action(createInput, (input, region) => {
     finish: () => (group.port = port),
   });
   region.groups.set(id, group);
-  return { ReplicationGroup: describeGroup(group) };
+  return { ReplicationGroup: describeGroup(region, group) };
 });

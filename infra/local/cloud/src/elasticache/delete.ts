@@ -23,5 +23,5 @@ export const DeleteReplicationGroup = action(deleteInput, (input, region) => {
     work: () => Promise.all([final?.life.idle, database.destroy()]),
     finish: () => region.groups.delete(fields.ReplicationGroupId),
   });
-  return { ReplicationGroup: describeGroup(group) };
+  return { ReplicationGroup: describeGroup(region, group) };
 });

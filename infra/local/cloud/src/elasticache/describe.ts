@@ -6,8 +6,8 @@ const groupsInput = { ...paging, ...optional({ ReplicationGroupId: text }) };
 
 export const DescribeReplicationGroups = action(groupsInput, (input, region) => {
   const all = input.ReplicationGroupId
-    ? [describeGroup(findGroup(region, input.ReplicationGroupId))]
-    : (region.frozen?.groups ?? [...region.groups.values()].map(describeGroup));
+    ? [describeGroup(region, findGroup(region, input.ReplicationGroupId))]
+    : (region.frozen?.groups ?? [...region.groups.values()].map((group) => describeGroup(region, group)));
   const { items, Marker } = page(all, (it) => it.ReplicationGroupId, input);
   return { ReplicationGroups: items, Marker };
 });

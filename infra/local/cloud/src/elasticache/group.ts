@@ -81,9 +81,9 @@ export function checkNodeQuota({ groups, quotas }: Region, extra: number): void 
   }
 }
 
-function nodeGroups({ fields, life, port }: Group): NodeGroup[] {
+function nodeGroups(region: Region, { fields, life, port }: Group): NodeGroup[] {
   if (port === undefined) return [];
-  const endpoint = { Address: '127.0.0.1', Port: port };
+  const endpoint = { Address: region.engines.address, Port: port };
   return [
     {
       NodeGroupId: '0001',
@@ -100,13 +100,13 @@ function nodeGroups({ fields, life, port }: Group): NodeGroup[] {
   ];
 }
 
-export function describeGroup(group: Group): ReplicationGroup {
+export function describeGroup(region: Region, group: Group): ReplicationGroup {
   const { EngineVersion, TagList, SecurityGroupIds, ...rest } = group.fields;
   const { CacheSubnetGroupName, CacheParameterGroupName, PreferredMaintenanceWindow, ...told } = rest;
   return {
     ...told,
     Status: group.life.status,
-    NodeGroups: nodeGroups(group),
+    NodeGroups: nodeGroups(region, group),
     PendingModifiedValues: given({
       AutomaticFailoverStatus: group.pending.AutomaticFailover,
       AuthTokenStatus: group.tokenStatus,
@@ -125,7 +125,8 @@ export function describeMembers(region: Region, { fields, life, pending, tokenSt
     EngineVersion: fields.EngineVersion,
     CacheNodeType: fields.CacheNodeType,
     NumCacheNodes: 1,
-    CacheNodes: port === undefined ? [] : [{ CacheNodeId: '0001', Endpoint: { Address: '127.0.0.1', Port: port } }],
+    CacheNodes:
+      port === undefined ? [] : [{ CacheNodeId: '0001', Endpoint: { Address: region.engines.address, Port: port } }],
     PreferredAvailabilityZone: region.name + 'abc'.charAt(index % 3),
     PreferredMaintenanceWindow: fields.PreferredMaintenanceWindow,
     CacheSubnetGroupName: fields.CacheSubnetGroupName,

@@ -114,5 +114,5 @@ export const ModifyReplicationGroup = action(modifyInput, (input, region) => {
   if (tokenChange) changeTokens(region, group, tokenChange);
   if (startsPending) applyPendingToGroup(group);
   if (!tokenChange && !startsPending && !isEmpty(now)) group.life.enter({ status: 'modifying' });
-  return { ReplicationGroup: describeGroup(group) };
+  return { ReplicationGroup: describeGroup(region, group) };
 });

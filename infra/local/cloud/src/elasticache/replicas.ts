@@ -34,7 +34,7 @@ function changeReplicaCount(direction: 'more' | 'fewer'): Action {
         }
       },
     });
-    return { ReplicationGroup: describeGroup(group) };
+    return { ReplicationGroup: describeGroup(region, group) };
   });
 }
 

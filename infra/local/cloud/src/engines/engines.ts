@@ -12,12 +12,14 @@ import { valkeyDriver } from './valkey.ts';
 export interface Engines extends AsyncDisposable {
   readonly ca: string;
   readonly caFile: string;
+  /** The host of every endpoint. */
+  readonly address: string;
   /** Nothing runs until the database is started. */
   create(engine: EngineName, options: DatabaseOptions): Database;
 }
 
-async function prepareSite(folder: string): Promise<Site> {
-  const { ca, cert, key } = await issueCertificate();
+async function prepareSite(folder: string, address: string): Promise<Site> {
+  const { ca, cert, key } = await issueCertificate([address]);
   const site = {
     folder,
     ca,
@@ -33,10 +35,10 @@ async function prepareSite(folder: string): Promise<Site> {
   return site;
 }
 
-export async function startEngines(enabled: boolean): Promise<Engines> {
+export async function startEngines(enabled: boolean, address = '127.0.0.1'): Promise<Engines> {
   await using starting = new AsyncDisposableStack();
   const folder = starting.use(await scratchFolder('cloud', { unprivileged: true }));
-  const site = await prepareSite(folder.path);
+  const site = await prepareSite(folder.path, address);
   // With engines off, an endpoint must not lead to a database that the user happens to run on the usual port.
   const deadPort = enabled ? undefined : await reservePort();
   const databases = new Set<Database>();
@@ -65,6 +67,7 @@ export async function startEngines(enabled: boolean): Promise<Engines> {
   return {
     ca: site.ca,
     caFile: site.caFile,
+    address,
     create(engine, options) {
       if (deadPort !== undefined) return absentDatabase(deadPort, options);
       const database = new RealDatabase(hosts[engine], options);

@@ -131,7 +131,7 @@ export function launch(region: Region, input: Launch): Instance {
     status: 'creating',
     work: async () => (port = await database.start()),
     finish() {
-      fields.Endpoint = { Address: '127.0.0.1', Port: port };
+      fields.Endpoint = { Address: region.engines.address, Port: port };
       fields.InstanceCreateTime = new Date(region.now());
       if (fields.BackupRetentionPeriod > 0) recordFirstBackup(region, instance, image);
     },

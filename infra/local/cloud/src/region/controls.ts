@@ -50,7 +50,7 @@ function listingsOf(region: Region): Listings {
     instances: [...region.instances.values()].map(describeInstance),
     snapshots: [...region.snapshots.values()].map(describeSnapshot),
     backups: describeBackups(region),
-    groups: groups.map(describeGroup),
+    groups: groups.map((group) => describeGroup(region, group)),
     clusters: groups.flatMap((group) => describeMembers(region, group)),
     cacheSnapshots: [...region.cacheSnapshots.values()].map(describeCacheSnapshot),
   });
@@ -77,7 +77,8 @@ export function controlsOf(region: Region): RegionControls {
         [...region.snapshots.values()].map(describeSnapshot).filter(({ SnapshotType }) => SnapshotType === type),
       ),
     retainedBackups: () => structuredClone(region.retainedBackups),
-    groups: () => structuredClone([...region.groups.values()].map((it) => ({ ...it.fields, ...describeGroup(it) }))),
+    groups: () =>
+      structuredClone([...region.groups.values()].map((it) => ({ ...it.fields, ...describeGroup(region, it) }))),
     cacheSnapshots: () => structuredClone([...region.cacheSnapshots.values()].map(describeCacheSnapshot)),
 
     setStatus(id, status) {

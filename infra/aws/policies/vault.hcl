@@ -1,0 +1,12 @@
+# Nothing here deletes or destroys: a record holds the only password of a database and of its snapshots.
+path "${mount}/data/chandler/${installation}/installation" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "${mount}/data/chandler/${installation}/claims/*" {
+  capabilities = ["create", "read", "update"]
+}
+
+path "${mount}/metadata/chandler/${installation}/claims/*" {
+  capabilities = ["list"]
+}

@@ -1,0 +1,142 @@
+import { RDS } from '@aws-sdk/client-rds';
+import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { ADOPTION_TAG } from '@chandler/databases';
+import { findCondition } from '@chandler/kube';
+import { startLocalCloud } from '@chandler/local-cloud';
+import { startControlPlane, startService, startVault } from '@chandler/testing';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { render, REPO, VALUES } from './policies.ts';
+import { refusalsOf } from './refusals.ts';
+import { actionsInProduct } from './sdk-calls.ts';
+
+const apiVersion = 'infra.platform.example.com/v1alpha1';
+const { installation, region, subnet_group: subnetGroup } = VALUES;
+const stack = new AsyncDisposableStack();
+let vault, token;
+
+beforeAll(async () => {
+  vault = stack.use(await startVault());
+  await vault.call('PUT', 'sys/policies/acl/operator', { policy: render('vault.hcl') });
+  const { auth } = await vault.call('POST', 'auth/token/create', { policies: ['operator'], no_default_policy: true });
+  token = auth.client_token;
+});
+afterAll(() => stack.disposeAsync());
+
+test("claims live their whole lives under the Vault policy, making only calls that IAM's allows", async () => {
+  const cluster = stack.use(await startControlPlane({ crds: [`${REPO}/deploy/crds`], controllerManager: false }));
+  const cloud = stack.use(await startLocalCloud({ engines: false, transitionMs: 50 }));
+  const aws = cloud.region({ region });
+  aws.addNetwork({ subnetGroups: [subnetGroup] });
+  const refusals = [];
+  // A fault that never matches sees each call before it takes effect.
+  cloud.inject({ match: (call) => void (call.accessKey === 'person' || refusals.push(...refusalsOf(call, aws))) });
+  const person = new RDS({
+    endpoint: cloud.url,
+    region,
+    credentials: { accessKeyId: 'person', secretAccessKey: 'dummy' },
+  });
+  await person.createDBInstance({
+    DBInstanceIdentifier: 'legacy',
+    Engine: 'postgres',
+    DBInstanceClass: 'db.t4g.micro',
+    AllocatedStorage: 20,
+    MasterUsername: 'app',
+    MasterUserPassword: 'forgotten',
+    Tags: [{ Key: ADOPTION_TAG, Value: `${installation}/team/adopted` }],
+  });
+
+  await cluster.namespace('platform-system');
+  await cluster.apply([`${REPO}/deploy/rbac/database-claim-operator.yaml`]);
+  stack.use(
+    await startService(cluster, {
+      main: `${REPO}/services/database-claim-operator/dist/main.js`,
+      serviceAccount: 'database-claim-operator',
+      env: {
+        ...cloud.env,
+        VAULT_ADDR: vault.url,
+        VAULT_TOKEN: token,
+        CHANDLER_INSTALLATION: installation,
+        CHANDLER_SWEEP_INTERVAL: '1s',
+        CHANDLER_AWS_SHARE: '1',
+        CHANDLER_BACKOFF_MIN: '100ms',
+        CHANDLER_BACKOFF_MAX: '1s',
+      },
+    }),
+  );
+
+  const { kube } = cluster;
+  const namespace = await cluster.namespace('team');
+  const setClass = (spec) =>
+    kube.apply(DatabaseClass, {
+      apiVersion,
+      kind: 'DatabaseClass',
+      metadata: { name: 'staging' },
+      spec: { region, subnetGroup, quota: { claims: 3 }, ...spec },
+    });
+  const claims = () => kube.list(DatabaseClaim, { namespace });
+  const synced = async () => (await claims()).map((claim) => findCondition(claim, 'Synced'));
+  const settled = () => expect.poll(synced).toMatchObject(Array(3).fill({ status: 'True' }));
+  const databases = () => [...aws.instances(), ...aws.groups()];
+  const common = { engine: 'postgres', storageGB: 20, environment: 'staging', applyImmediately: true };
+
+  await setClass({ tags: { 'cost-centre': '7' } });
+  for (const [name, spec] of Object.entries({
+    sql: {},
+    cache: { engine: 'redis', storageGB: 1 },
+    adopted: { adopt: { identifier: 'legacy', resetPassword: true } },
+  })) {
+    await kube.apply(DatabaseClaim, {
+      apiVersion,
+      kind: 'DatabaseClaim',
+      metadata: { namespace, name },
+      spec: { ...common, ...spec },
+    });
+  }
+  await settled();
+
+  await setClass({ multiAZ: true });
+  await expect.poll(() => aws.groups()).toMatchObject([{ MultiAZ: 'enabled' }]);
+  await expect.poll(() => JSON.stringify(databases())).not.toContain('cost-centre');
+  await settled();
+
+  const own = () => aws.instances().find(({ DBInstanceIdentifier }) => DBInstanceIdentifier !== 'legacy');
+  const { DBInstanceArn: ResourceName, TagList } = own();
+  await person.removeTagsFromResource({ ResourceName, TagKeys: TagList.map(({ Key }) => Key) });
+  await expect.poll(() => own().TagList).toHaveLength(TagList.length);
+
+  for (const { metadata } of await claims()) await kube.delete(DatabaseClaim, metadata);
+  await expect.poll(claims).toEqual([]);
+  expect(databases()).toEqual([]);
+  expect([...aws.snapshots(), ...aws.cacheSnapshots()]).toHaveLength(3);
+
+  expect(refusals).toEqual([]);
+  const made = cloud.calls
+    .filter(({ accessKey }) => accessKey !== 'person')
+    .map((call) => `${call.service}:${call.action}`);
+  expect([...new Set(made).difference(actionsInProduct())], 'calls that reading the imports missed').toEqual([]);
+});
+
+test("the operator can neither remove a record nor reach another installation's", async () => {
+  const [own, other] = ['test', 'test-2'].map((name) => `chandler/${name}/claims/shop/db.orders`);
+  for (const path of [own, other]) await vault.call('POST', `secret/data/${path}`, { data: { password: 'kept' } });
+  async function status(method, path, body = undefined) {
+    const request = { method, headers: { 'x-vault-token': token }, body: body && JSON.stringify(body) };
+    return (await fetch(`${vault.url}/v1/secret/${path}`, request)).status;
+  }
+
+  expect(await status('GET', `data/${own}`)).toBe(200);
+  for (const request of [
+    ['DELETE', `data/${own}`],
+    ['DELETE', `metadata/${own}`],
+    ['POST', `delete/${own}`, { versions: [1] }],
+    ['POST', `destroy/${own}`, { versions: [1] }],
+    ['POST', `metadata/${own}`, { max_versions: 1 }],
+    ['DELETE', 'data/chandler/test/installation'],
+    ['GET', `data/${other}`],
+    ['POST', `data/${other}`, { data: {} }],
+    ['GET', 'metadata/chandler/test-2/claims/shop?list=true'],
+    ['GET', 'metadata/chandler?list=true'],
+  ]) {
+    expect(await status(...request), request.slice(0, 2).join(' ')).toBe(403);
+  }
+});

@@ -1,0 +1,38 @@
+import { allows, arnOf } from './iam-decision.ts';
+
+/** The request parameters that name a resource, and its type in an ARN. */
+const RESOURCES = {
+  DBInstanceIdentifier: 'db',
+  DBSubnetGroupName: 'subgrp',
+  DBParameterGroupName: 'pg',
+  ReplicationGroupId: 'replicationgroup',
+  CacheSubnetGroupName: 'subnetgroup',
+  CacheParameterGroupName: 'parametergroup',
+  FinalSnapshotIdentifier: 'snapshot',
+};
+
+const tagsOf = (list = []) => Object.fromEntries(list.map(({ Key, Value }) => [Key, Value]));
+
+/** What the policy would refuse of a call to the local cloud, given the tags that `region` has before the call. */
+export function refusalsOf({ service, action, params }, region) {
+  if (action === 'GetCallerIdentity') return [];
+  const databases = [...region.instances(), ...region.groups()];
+  const tagsOn = (arn) => tagsOf(databases.find((it) => (it.DBInstanceArn ?? it.ARN) === arn)?.TagList);
+  const named = Object.entries(RESOURCES).flatMap(([key, type]) =>
+    params[key] ? arnOf(service, `${type}:${params[key]}`) : [],
+  );
+  const [subject = params.ResourceName ?? '*', ...others] = named;
+
+  const checks = [subject, ...others].map((arn) => [action, arn]);
+  if (params.Tags && action.startsWith('Create')) checks.push(['AddTagsToResource', subject]);
+  if (params.FinalDBSnapshotIdentifier) {
+    const snapshot = arnOf(service, `snapshot:${params.FinalDBSnapshotIdentifier}`);
+    checks.push(['CreateDBSnapshot', subject], ['CreateDBSnapshot', snapshot], ['AddTagsToResource', snapshot]);
+  }
+  if (params.FinalSnapshotIdentifier) checks.push(...named.map((arn) => ['CreateSnapshot', arn]));
+
+  const request = { sets: tagsOf(params.Tags), removes: params.TagKeys };
+  return checks
+    .filter(([name, arn]) => !allows(`${service}:${name}`, arn, { ...request, has: tagsOn(arn) }))
+    .map(([name, arn]) => `${service}:${name} on ${arn}`);
+}

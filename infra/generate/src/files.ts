@@ -1,5 +1,6 @@
 import { DEFAULT_NAMESPACE, rbacFor } from '@chandler/controller';
 import { crdFor, referencePageFor } from '@chandler/schema';
+import { argocdFiles } from './argocd/argocd-files.ts';
 import { KINDS, OPERATORS } from './catalogue.ts';
 import { chartFiles } from './chart/chart-files.ts';
 import { monitoringFiles } from './monitoring-files.ts';
@@ -7,6 +8,8 @@ import { NOTICE, yamlFile, type GeneratedFile } from './sources.ts';
 
 /** These hold generated files and nothing else. */
 export const GENERATED_FOLDERS = [
+  'argocd/generated',
+  'argocd/root/generated',
   'deploy/chart/generated',
   'deploy/crds',
   'deploy/grafana',
@@ -25,6 +28,7 @@ export function generatedFiles(): Map<string, string> {
     ...OPERATORS.map((operator) =>
       yamlFile(`deploy/rbac/${operator.name}.yaml`, ...rbacFor(operator, DEFAULT_NAMESPACE)),
     ),
+    ...argocdFiles(),
     ...chartFiles(),
     ...monitoringFiles(),
   ]);

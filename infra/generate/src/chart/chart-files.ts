@@ -2,9 +2,9 @@ import { globSync } from 'node:fs';
 import { basename } from 'node:path';
 import { rulesFor } from '@chandler/controller';
 import { crdFor } from '@chandler/schema';
-import { z } from 'zod';
 import { KINDS, OPERATORS } from '../catalogue.ts';
-import { jsonFile, REPOSITORY, yamlCopy, yamlFile, type GeneratedFile } from '../sources.ts';
+import { REPOSITORY, yamlCopy, yamlFile, type GeneratedFile } from '../sources.ts';
+import { valuesSchemaFile } from '../values-schema.ts';
 import { tenantRules } from './tenant-rules.ts';
 import { ChartValues } from './values.ts';
 
@@ -19,6 +19,6 @@ export function chartFiles(): GeneratedFile[] {
     ...policies.map((policy) => yamlCopy(`${CHART}/generated/policies/${basename(policy)}`, policy)),
     yamlFile(`${CHART}/generated/tenant-rules.yaml`, tenantRules(KINDS)),
     yamlCopy(`${CHART}/examples/database-classes.yaml`, 'deploy/examples/database-classes.yaml'),
-    jsonFile(`${CHART}/values.schema.json`, z.toJSONSchema(ChartValues, { target: 'draft-7' })),
+    valuesSchemaFile(CHART, ChartValues),
   ];
 }

@@ -1,13 +1,8 @@
 import { TAKEOVER_PATTERN } from '@chandler/databases';
 import { LOG_LEVELS } from '@chandler/telemetry';
 import { z } from 'zod';
+import { emptyOr, namespace, NAMESPACE } from '../values-schema.ts';
 
-/** Empty stands for "not set". Whether that is allowed depends on the services enabled, so the templates decide. */
-function emptyOr(pattern: RegExp): z.ZodString {
-  return z.string().regex(new RegExp(`^$|${pattern.source}`));
-}
-
-const NAMESPACE = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;
 const enabled = z.boolean();
 const strings = z.record(z.string(), z.string());
 const url = emptyOr(/^https?:\/\/[^\s/]\S*$/);
@@ -45,7 +40,7 @@ export const ChartValues = z.strictObject({
   }),
   installation: emptyOr(/^[a-z\d]([-a-z\d]{0,38}[a-z\d])?$/),
   holder: emptyOr(TAKEOVER_PATTERN),
-  watchNamespaces: z.array(z.string().regex(NAMESPACE)).meta({ uniqueItems: true }),
+  watchNamespaces: z.array(namespace).meta({ uniqueItems: true }),
   aws: z.strictObject({
     region: emptyOr(/^[a-z]{2,4}(-[a-z]+)+-\d+$/),
     roleArn: emptyOr(/^arn:aws[a-z-]*:iam::\d{12}:role\/[\w+=,.@/-]+$/),

@@ -1,0 +1,15 @@
+# Add the subnet group, security groups and KMS key from docs/aws.md. Without them, the account's defaults are used.
+apiVersion: infra.platform.example.com/v1alpha1
+kind: DatabaseClass
+metadata:
+  name: production
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  namespaces: [team-*]
+  quota:
+    claims: 10
+    storageGB: 2000
+  maintenanceWindow: sun:04:00-sun:05:00
+  backups:
+    window: 02:00-03:00

@@ -1,0 +1,6 @@
+# Values for argocd/root.
+environment: production
+watchOnlyTenants: true
+tenants:
+  shop:
+    groups: []

@@ -1,0 +1,6 @@
+# Values for argocd/root.
+environment: staging
+
+tenants:
+  shop:
+    groups: []

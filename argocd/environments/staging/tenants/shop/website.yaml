@@ -1,0 +1,16 @@
+apiVersion: web.example.com/v1alpha1
+kind: Website
+metadata:
+  name: storefront
+  annotations:
+    # After the claim, whose Secret it needs.
+    argocd.argoproj.io/sync-wave: '1'
+spec:
+  image: nginx:1.27-alpine
+  # replicas is left out, so that an autoscaler or `kubectl scale` can set it.
+  env:
+    - name: DATABASE_URL
+      valueFrom:
+        secretKeyRef:
+          name: orders-credentials
+          key: uri

@@ -1,0 +1,12 @@
+# Written by `npm run generate`. Do not edit.
+namespaced:
+  - group: infra.platform.example.com
+    kind: DatabaseClaim
+  - group: web.example.com
+    kind: Website
+cluster:
+  - group: infra.platform.example.com
+    kind: DatabaseClass
+withData:
+  - group: infra.platform.example.com
+    plural: databaseclaims

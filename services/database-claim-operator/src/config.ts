@@ -14,7 +14,7 @@ const certificates = z.string().transform((path, context) => {
     return pem;
   } catch {
     context.addIssue('must be a readable file of PEM certificates');
-    return z.NEVER;
+    return '';
   }
 });
 
@@ -41,7 +41,7 @@ const Settings = z
   })
   .refine(({ VAULT_TOKEN, VAULT_ROLE }) => !VAULT_TOKEN !== !VAULT_ROLE, {
     path: ['VAULT_TOKEN'],
-    message: 'set either this or VAULT_ROLE',
+    error: 'set either this or VAULT_ROLE',
   });
 
 export interface Config {

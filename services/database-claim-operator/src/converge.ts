@@ -42,6 +42,8 @@ async function takeSteps(pass: Pass): Promise<Verdict> {
     if (!step) return verdict;
     const refusal = await takeStep(step, pass);
     pass.situation.attempts.set(step.id, refusal ?? 'done');
-    if (!refusal && step.notice) pass.context.event(step.notice);
+    if (refusal || !step.notice) continue;
+    pass.context.event(step.notice);
+    pass.services.metrics.noticed(step.notice.reason, pass.situation.claim);
   }
 }

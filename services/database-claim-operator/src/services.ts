@@ -3,6 +3,7 @@ import type { Term } from '@chandler/controller';
 import { authoritiesFor, Cloud, createKvClient, RecordStore, type Location, type Site } from '@chandler/databases';
 import { keyOf, type ObjectRef } from '@chandler/kube';
 import type { Config } from './config.ts';
+import { fleetMetrics, type FleetMetrics } from './fleet-metrics.ts';
 import { PastRequests } from './past-requests.ts';
 import { QuotaDesk } from './quota-desk.ts';
 import { Turns } from './turns.ts';
@@ -13,6 +14,7 @@ export class Services {
   readonly cloud: Cloud;
   readonly records: RecordStore;
   readonly quota: QuotaDesk;
+  readonly metrics: FleetMetrics;
   readonly past: PastRequests;
   readonly turns = new Turns();
   /** The UID of `kube-system`, once read. */
@@ -21,14 +23,16 @@ export class Services {
   readonly #wake: (ref: ObjectRef) => void;
   readonly #watches = new Map<string, Disposable>();
 
-  constructor(config: Config, { signal, assertLeading: beforeWrite, enqueue }: Term) {
+  constructor(config: Config, term: Term) {
+    const { signal, assertLeading: beforeWrite, enqueue, meter, log } = term;
     const { timeoutMs, sweepIntervalMs, awsShare: share } = config;
     this.config = config;
     this.#wake = (ref) => {
       enqueue(DatabaseClaim, ref);
     };
-    this.cloud = new Cloud({ share, timeoutMs, sweepIntervalMs, beforeWrite, signal });
+    this.cloud = new Cloud({ share, timeoutMs, sweepIntervalMs, beforeWrite, signal, meter, log });
     this.records = new RecordStore(createKvClient({ ...config.vault, timeoutMs, beforeWrite }), config.installation);
+    this.metrics = fleetMetrics(term, this.records);
     this.past = new PastRequests(timeoutMs);
     this.quota = new QuotaDesk(this.records, this.#wake);
   }

@@ -278,3 +278,40 @@ test('the admission policy refuses to delete a protected claim, and says how to 
 
   expect(tenant.aws.instances()).toMatchObject([{ DBInstanceIdentifier: retained.identifier }]);
 });
+
+test('metrics follow a claim through its life, and its series end with it', async ({ expect }) => {
+  const tenant = await world.tenant({ quota: { storageGB: 100 } });
+  const series = async (text) => (await world.operator.metrics()).split('\n').filter((line) => line.includes(text));
+  const own = () => series(`claim_namespace="${tenant.namespace}"`);
+  const labels = `claim_namespace="${tenant.namespace}"`;
+  const claim = await tenant.readyClaim({ storageGB: 30, deletionProtection: true });
+  tenant.aws.patch(claim.identifier, { PubliclyAccessible: true });
+  await claim.event('DriftCorrected');
+  await world.cluster.kubectl('delete', '--filename', `${REPO}/deploy/policies`, '--ignore-not-found');
+  await expect.poll(() => claim.delete().then(() => 'deleted', String)).toBe('deleted');
+
+  const drift = `chandler_database_drift_corrected_total{${labels},engine="postgres"} 1`;
+  await expect
+    .poll(own)
+    .toEqual([
+      `chandler_database_claims{${labels},engine="postgres",phase="Deleting"} 1`,
+      `chandler_database_claims_stalled{${labels},reason="DeletionProtected"} 1`,
+      `chandler_database_deletions_blocked{${labels},reason="DeletionProtected"} 1`,
+      `chandler_database_quota_used{class="${tenant.name}",${labels},resource="claims"} 1`,
+      `chandler_database_quota_used{class="${tenant.name}",${labels},resource="storageGB"} 30`,
+      drift,
+    ]);
+  const aws = `account="own",region="${tenant.region}"`;
+  await expect
+    .poll(() => series(aws))
+    .toEqual(
+      expect.arrayContaining([
+        `chandler_aws_calls_total{service="rds",action="CreateDBInstance",${aws},result="ok"} 1`,
+        `chandler_aws_snapshot_quota{${aws}} 100`,
+        expect.stringContaining('chandler_aws_inventory_age_seconds'),
+      ]),
+    );
+
+  await claim.edit({ deletionProtection: false });
+  await expect.poll(own).toEqual([drift]);
+});

@@ -43,7 +43,10 @@ test.for(CASES)(
   async (each, { annotate }) => {
     const all = writesOf.get(each).flatMap((write) => MODES.map((mode) => ({ write, mode })));
     const size = { minLength: 1, maxLength: 1 };
-    const [sample] = fc.sample(fc.subarray(all, size), { seed: SEED * CASES.length + CASES.indexOf(each), numRuns: 1 });
+    const [sample] = await fc.sample(fc.subarray(all, size), {
+      seed: SEED * CASES.length + CASES.indexOf(each),
+      numRuns: 1,
+    });
 
     for (const crash of WHOLE_MATRIX ? all : sample) {
       await annotate(`${crash.mode}: ${crash.write}`);

@@ -1,5 +1,7 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
+import type { Logger, Meter } from '@chandler/telemetry';
 import { accountOfArn, type Account, type Location } from '../identity/names.ts';
+import { AwsMetrics } from './aws-metrics.ts';
 import { Budget } from './budget.ts';
 import { elastiCacheProvider } from './elasticache.ts';
 import { Gateway } from './gateway.ts';
@@ -16,6 +18,8 @@ export interface CloudOptions {
   beforeWrite: () => void;
   /** Ends the sweeps. */
   signal: AbortSignal;
+  meter: Meter;
+  log: Logger;
 }
 
 /** One AWS service in one account and region. */
@@ -29,10 +33,12 @@ export class Cloud {
   readonly #options: CloudOptions;
   readonly #sites = new Map<string, Site>();
   readonly #budgets = new Map<string, Budget>();
+  readonly #metrics: AwsMetrics;
   #ownAccount: string | undefined;
 
   constructor(options: CloudOptions) {
     this.#options = options;
+    this.#metrics = new AwsMetrics(options);
   }
 
   siteOf(location: Omit<Location, 'identifier'>): Site {
@@ -46,6 +52,7 @@ export class Cloud {
     const { sweepIntervalMs: intervalMs, signal } = this.#options;
     const site = { provider, inventory: new Inventory({ list: provider.list.bind(provider), intervalMs, signal }) };
     this.#sites.set(key, site);
+    this.#metrics.follow(service, location, site);
     return site;
   }
 
@@ -69,7 +76,8 @@ export class Cloud {
     const key = [service, region, roleArn && accountOfArn(roleArn)].join();
     const budget = this.#budgets.get(key) ?? new Budget(this.#options.share);
     this.#budgets.set(key, budget);
-    return new Gateway({ ...this.#options, account: { region, roleArn }, budget });
+    const account = { region, roleArn };
+    return new Gateway({ ...this.#options, account, budget, onCall: this.#metrics.callCounter(service, account) });
   }
 }
 

@@ -1,6 +1,7 @@
 import { fromTemporaryCredentials } from '@aws-sdk/credential-providers';
+import { traced } from '@chandler/telemetry';
 import type { Account } from '../identity/names.ts';
-import { AwsError, isRead } from './aws-error.ts';
+import { AwsError, isAwsFault, isRead } from './aws-error.ts';
 import type { Budget } from './budget.ts';
 
 const ATTEMPTS = 3;
@@ -11,6 +12,7 @@ export interface GatewayOptions {
   timeoutMs: number;
   /** Called just before each write is sent. If it throws, nothing is sent. */
   beforeWrite: () => void;
+  onCall: (action: string, result: 'ok' | 'error' | 'throttled') => void;
 }
 
 interface ClientConfig {
@@ -61,18 +63,30 @@ export class Gateway {
     send: (options: { abortSignal: AbortSignal }) => Promise<Reply>,
     { signal, secret }: { signal: AbortSignal; secret?: string },
   ): Promise<Reply> {
-    const { budget, timeoutMs } = this.#options;
-    for (let attempt = 1; ; attempt++) {
-      await budget.take(signal);
+    const { account, budget, timeoutMs, onCall } = this.#options;
+    const sendOnce = async (): Promise<Reply> => {
       // The handler's timeout ends with the headers; this one also covers the body.
       const timeout = AbortSignal.timeout(timeoutMs);
       try {
         return await send({ abortSignal: AbortSignal.any([signal, timeout]) });
       } catch (error) {
         signal.throwIfAborted();
-        const failure = new AwsError(action, timeout.aborted ? timeout.reason : error, secret);
-        if (failure.fault === 'throttled') budget.throttled();
-        if (failure.fault !== 'throttled' || attempt === ATTEMPTS) throw failure;
+        throw new AwsError(action, timeout.aborted ? timeout.reason : error, secret);
+      }
+    };
+
+    for (let attempt = 1; ; attempt++) {
+      await budget.take(signal);
+      try {
+        const reply = await traced(`AWS ${action}`, { 'rpc.method': action, 'cloud.region': account.region }, sendOnce);
+        onCall(action, 'ok');
+        return reply;
+      } catch (error) {
+        const throttled = isAwsFault(error, 'throttled');
+        // "It is not there" is an answer, and the one that every deletion waits for.
+        onCall(action, throttled ? 'throttled' : isAwsFault(error, 'not-found') ? 'ok' : 'error');
+        if (throttled) budget.throttled();
+        if (!throttled || attempt === ATTEMPTS) throw error;
       }
     }
   }

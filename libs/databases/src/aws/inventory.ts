@@ -6,7 +6,7 @@ import { healthOf } from '../observed/health.ts';
 const HURRY = 12;
 
 export interface InventoryOptions {
-  list(this: void, signal: AbortSignal): Promise<Database[]>;
+  list: (signal: AbortSignal) => Promise<Database[]>;
   intervalMs: number;
   signal: AbortSignal;
 }
@@ -25,6 +25,7 @@ export class Inventory {
   #latest: Promise<void> | undefined;
   #failures = 0;
   #wroteAt = -Infinity;
+  #listedAt = performance.now();
   #next: { timer: NodeJS.Timeout; hurried: boolean } | undefined;
 
   constructor(options: InventoryOptions) {
@@ -32,6 +33,11 @@ export class Inventory {
     options.signal.addEventListener('abort', () => {
       clearTimeout(this.#next?.timer);
     });
+  }
+
+  /** The time since the last good sweep. Undefined while nobody is watching. */
+  get ageMs(): number | undefined {
+    return this.#latest && performance.now() - this.#listedAt;
   }
 
   watch(identifier: string, wake: () => void): Disposable {
@@ -61,6 +67,7 @@ export class Inventory {
   }
 
   #sweep(first: boolean): Promise<void> {
+    if (first) this.#listedAt = performance.now();
     this.#next = undefined;
     this.#learned.clear();
     const listing = this.#options.list(this.#options.signal).then((listed) => {
@@ -78,6 +85,7 @@ export class Inventory {
       (changed) => {
         const recovered = this.#failures > 0;
         this.#failures = 0;
+        this.#listedAt = performance.now();
         finish(recovered ? this.#watchers.keys() : changed);
       },
       () => {

@@ -19,6 +19,8 @@ export interface Provider {
   /** Undefined only when AWS says that there is no such database. */
   find(identifier: string, signal: AbortSignal): Promise<Database | undefined>;
   snapshots(identifier: string, signal: AbortSignal): Promise<Snapshot[]>;
+  /** How many manual snapshots the account has, and may have. */
+  snapshotQuota?(signal: AbortSignal): Promise<{ used: number; max: number }>;
 
   create(creation: Creation, password: string, signal: AbortSignal): Promise<Database>;
   /** With `immediately`, AWS also makes every change that was waiting for the maintenance window. */

@@ -2,6 +2,7 @@ import {
   AddTagsToResourceCommand,
   CreateDBInstanceCommand,
   DeleteDBInstanceCommand,
+  DescribeAccountAttributesCommand,
   DescribeDBInstancesCommand,
   DescribeDBSnapshotsCommand,
   ModifyDBInstanceCommand,
@@ -61,6 +62,14 @@ export function rdsProvider(gateway: Gateway): Provider {
         manual: snapshot.SnapshotType !== 'automated',
         takenAt: snapshot.SnapshotCreateTime,
       }));
+    },
+
+    async snapshotQuota(signal) {
+      const command = new DescribeAccountAttributesCommand();
+      const reply = await gateway.call('DescribeAccountAttributes', (how) => client.send(command, how), { signal });
+      const quota = reply.AccountQuotas?.find(({ AccountQuotaName }) => AccountQuotaName === 'ManualSnapshots');
+      const { Used: used = 0, Max: max = 0 } = expected(quota, 'DescribeAccountAttributes');
+      return { used, max };
     },
 
     async create(creation, password, signal) {

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { traced } from '@chandler/telemetry';
 import nodeVault from 'node-vault';
 import { z } from 'zod';
 
@@ -81,20 +82,23 @@ export function createKvClient({ address, mount, auth, ca, timeoutMs, beforeWrit
     }
   }
 
-  async function call<T>(
+  function call<T>(
     doing: string,
+    path: string,
     send: () => Promise<unknown>,
     parse: (reply: unknown) => T,
     notFound?: (body: unknown) => T | undefined,
   ): Promise<T> {
-    try {
-      return parse(await authorized(send));
-    } catch (error) {
-      const response = Refused.safeParse(error).data?.response;
-      const meaning = response?.statusCode === 404 ? notFound?.(response.body) : undefined;
-      if (meaning === undefined) throw wrap(doing, error);
-      return meaning;
-    }
+    return traced(`Vault ${doing}`, { 'vault.path': `${mount}/${path}` }, async () => {
+      try {
+        return parse(await authorized(send));
+      } catch (error) {
+        const response = Refused.safeParse(error).data?.response;
+        const meaning = response?.statusCode === 404 ? notFound?.(response.body) : undefined;
+        if (meaning === undefined) throw wrap(`${doing} ${mount}/${path}`, error);
+        return meaning;
+      }
+    });
   }
 
   const entryOf = ({ data }: z.output<typeof ReadReply>): KvEntry => ({
@@ -105,7 +109,8 @@ export function createKvClient({ address, mount, auth, ca, timeoutMs, beforeWrit
   return {
     read: (path) =>
       call(
-        `reading ${mount}/${path}`,
+        'reading',
+        path,
         () => vault.read(`${mount}/data/${path}`),
         (reply) => entryOf(ReadReply.parse(reply)),
         (body) => {
@@ -116,7 +121,8 @@ export function createKvClient({ address, mount, auth, ca, timeoutMs, beforeWrit
       ),
     write: (path, data, cas) =>
       call(
-        `writing ${mount}/${path}`,
+        'writing',
+        path,
         () => {
           beforeWrite?.();
           return vault.write(`${mount}/data/${path}`, { options: { cas }, data });
@@ -125,7 +131,8 @@ export function createKvClient({ address, mount, auth, ca, timeoutMs, beforeWrit
       ),
     list: (path) =>
       call(
-        `listing ${mount}/${path}`,
+        'listing',
+        path,
         () => vault.read(`${mount}/metadata/${path}?list=true`),
         (reply) => ListReply.parse(reply).data.keys,
         (body) => (Nothing.safeParse(body).success ? [] : undefined),

@@ -4,7 +4,13 @@ import { VaultError, type KvClient } from './kv-client.ts';
 import { ClaimRecord } from './record.ts';
 
 type Ref = Omit<ClaimId, 'installation'>;
-type Usage = Pick<ClaimRecord, 'state' | 'className' | 'storageGB'>;
+
+/** What a database counts against its namespace's quota. */
+export interface Usage {
+  namespace: string;
+  className: string;
+  storageGB: number;
+}
 
 export interface StoredRecord {
   record: ClaimRecord | undefined;
@@ -41,16 +47,18 @@ export class RecordStore {
     const path = this.pathOf(ref);
     const { data, version } = await this.#kv.read(path);
     const record = data === undefined ? undefined : parse(ClaimRecord, data, path);
-    this.#remember(path, record);
+    this.#remember(ref, record);
     return { record, version };
   }
 
   async write(ref: Ref, record: ClaimRecord, over: number): Promise<StoredRecord> {
     const path = this.pathOf(ref);
-    // If the reply is lost, the write may or may not have happened.
-    this.#usage.delete(path);
-    const version = await this.#kv.write(path, record, over);
-    this.#remember(path, record);
+    const version = await this.#kv.write(path, record, over).catch((error: unknown) => {
+      // If only the reply was lost, the write has happened.
+      this.#usage.delete(path);
+      throw error;
+    });
+    this.#remember(ref, record);
     return { record, version };
   }
 
@@ -61,10 +69,16 @@ export class RecordStore {
       const other = { namespace: ref.namespace, name: key.slice(NAME_PREFIX.length) };
       if (!key.startsWith(NAME_PREFIX) || other.name === ref.name) continue;
       const path = this.pathOf(other);
-      const usage = this.#usage.has(path) ? this.#usage.get(path) : (await this.read(other)).record;
-      if (usage?.className === className && usage.state !== 'deleted') others.push(usage);
+      if (!this.#usage.has(path)) await this.read(other);
+      const usage = this.#usage.get(path);
+      if (usage?.className === className) others.push(usage);
     }
     return others;
+  }
+
+  /** Every database whose record has been read or written so far. */
+  knownUsage(): Usage[] {
+    return [...this.#usage.values()].filter((usage) => usage !== undefined);
   }
 
   /** The ids that this Vault answers to, its own first. None if it has no marker. */
@@ -84,8 +98,10 @@ export class RecordStore {
     return id;
   }
 
-  #remember(path: string, record: Usage | undefined): void {
-    this.#usage.set(path, record && { state: record.state, className: record.className, storageGB: record.storageGB });
+  #remember(ref: Ref, record: ClaimRecord | undefined): void {
+    const live = record?.state === 'deleted' ? undefined : record;
+    const usage = live && { namespace: ref.namespace, className: live.className, storageGB: live.storageGB };
+    this.#usage.set(this.pathOf(ref), usage);
   }
 }
 

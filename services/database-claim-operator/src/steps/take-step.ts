@@ -8,8 +8,9 @@ import { recover } from './recover.ts';
 
 /** Resolves with a refusal if the step cannot be taken as things stand. A passing fault is thrown. */
 export async function takeStep(step: Step, pass: Pass): Promise<Refusal | undefined> {
-  const save = async (record: Extract<Step, { do: 'save' }>['record']): Promise<undefined> =>
-    void (await pass.save(record));
+  const save = async (record: Extract<Step, { do: 'save' }>['record']): Promise<undefined> => {
+    await pass.save(record);
+  };
 
   switch (step.do) {
     case 'look':

@@ -1,4 +1,5 @@
 import type { Service } from '../wire/action.ts';
+import * as account from './account.ts';
 import * as create from './create.ts';
 import * as deletion from './delete.ts';
 import * as describe from './describe.ts';
@@ -10,5 +11,5 @@ import * as tags from './tags.ts';
 /** Each of these modules exports only actions, under their wire names. */
 export const rdsService: Service = {
   namespace: 'http://rds.amazonaws.com/doc/2014-10-31/',
-  actions: { ...create, ...describe, ...modify, ...power, ...deletion, ...snapshots, ...tags },
+  actions: { ...account, ...create, ...describe, ...modify, ...power, ...deletion, ...snapshots, ...tags },
 };

@@ -60,7 +60,16 @@ export async function answer(gateway: Gateway, request: IncomingMessage, respons
     const caller = gateway.identities.of(key);
     const parsed = parse(gateway.services[service], action, params);
     const write = service !== 'sts' && !/^(Describe|List)/.test(action);
-    call = { service, action, params: parsed.params, accessKey: key, account: caller.account, region, at: Date.now(), write };
+    call = {
+      service,
+      action,
+      params: parsed.params,
+      accessKey: key,
+      account: caller.account,
+      region,
+      at: Date.now(),
+      write,
+    };
     gateway.calls.push(call);
 
     ({ loseReply } = await gateway.faults.apply(call));

@@ -5,6 +5,7 @@ const builder = new Builder({ ignoreAttributes: false });
 
 /** The element around each item of a list. The SDK reads a list as empty if this is wrong. */
 const ITEM_NAMES: Partial<Record<string, string>> = {
+  AccountQuotas: 'AccountQuota',
   CacheClusters: 'CacheCluster',
   CacheNodes: 'CacheNode',
   DBEngineVersions: 'DBEngineVersion',

@@ -1,0 +1,12 @@
+import { action } from '../wire/action.ts';
+import { describeSnapshot } from './snapshot.ts';
+
+export const DescribeAccountAttributes = action({}, (_, { instances, snapshots, quotas }) => {
+  const manual = [...snapshots.values()].filter((snapshot) => describeSnapshot(snapshot).SnapshotType === 'manual');
+  return {
+    AccountQuotas: [
+      { AccountQuotaName: 'DBInstances', Used: instances.size, Max: quotas.instances },
+      { AccountQuotaName: 'ManualSnapshots', Used: manual.length, Max: quotas.snapshots },
+    ],
+  };
+});

@@ -1,0 +1,62 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { secretEntries } from '../connection/credentials.ts';
+import { finalSnapshotName, identifierFor, newPassword, newToken } from './names.ts';
+import { ownershipDescription, ownershipInDescription, ownershipInTags, ownershipTags } from './ownership.ts';
+
+const seeded = { seed: 1, numRuns: 300 };
+const engines = fc.constantFrom('postgres', 'mysql', 'redis');
+const ids = fc.record({
+  installation: fc.stringMatching(/^[a-z0-9]{1,40}$/),
+  namespace: fc.stringMatching(/^[a-z0-9][-a-z0-9]{0,61}[a-z0-9]$/, { size: 'max' }),
+  name: fc.stringMatching(/^[a-z0-9][-.a-z0-9]{0,239}[a-z0-9]$/, { size: 'max' }),
+});
+const AWS_NAME = /^[a-z](-?[a-z0-9])*$/;
+
+test('stored names never change', () => {
+  const id = { installation: 'local', namespace: 'default', name: 'test-db' };
+  expect(identifierFor(id, 'postgres')).toBe('ch-default-test-db-60bdf6334fdb');
+  expect(identifierFor(id, 'redis')).toBe('ch-default-test-d-60bdf6334fdb');
+});
+
+test('claims that read alike, and installations, get different names', () => {
+  const names = [
+    ['x', 'a-b', 'c'],
+    ['x', 'a', 'b-c'],
+    ['x', 'a', 'b.c'],
+    ['y', 'a', 'b-c'],
+  ].map(([installation, namespace, name]) => identifierFor({ installation, namespace, name }, 'mysql'));
+  expect(new Set(names).size).toBe(4);
+});
+
+test('every name, password and tag is valid for its engine', async () => {
+  await fc.assert(
+    fc.property(ids, engines, (id, engine) => {
+      const identifier = identifierFor(id, engine);
+      const snapshot = finalSnapshotName({ engine, identifier }, newToken());
+      expect([identifier, snapshot]).toEqual([expect.stringMatching(AWS_NAME), expect.stringMatching(AWS_NAME)]);
+      expect(identifier.length).toBeLessThanOrEqual(engine === 'redis' ? 40 : 63);
+      expect(snapshot.length).toBeLessThanOrEqual(engine === 'redis' ? 40 : 255);
+      expect(newPassword()).toMatch(/^[A-Za-z0-9]{32}$/);
+
+      const marks = { incarnation: newToken(), vault: newToken(), holder: crypto.randomUUID() };
+      const [tags, description] = [ownershipTags(id, marks), ownershipDescription(id, marks)];
+      for (const value of [...Object.values(tags), description]) expect(value).toMatch(/^[\w .:/=+@-]{1,255}$/);
+      expect(ownershipInDescription(description)).toEqual(ownershipInTags(tags));
+    }),
+    seeded,
+  );
+});
+
+test('the uri parses back, whatever an adopted password holds', async () => {
+  const text = fc.string({ unit: 'grapheme', minLength: 1 });
+  await fc.assert(
+    fc.property(engines, text, text, (engine, username, password) => {
+      const login = { engine, host: 'db.example.com', port: 5432, username, password, database: 'app', ca: '' };
+      const uri = new URL(secretEntries(login).uri);
+      const parts = [uri.username, uri.password, uri.host].map(decodeURIComponent);
+      expect(parts).toEqual([username, password, 'db.example.com:5432']);
+    }),
+    seeded,
+  );
+});

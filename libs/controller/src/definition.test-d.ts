@@ -57,6 +57,14 @@ defineController({
   reconcile: () => Promise.resolve({ ...ready, status: { url: 1 } }),
 });
 
+defineController({
+  for: Site,
+  owns: [Deployment],
+  // @ts-expect-error only an owned kind can be pruned
+  prunes: [Namespace],
+  reconcile: () => Promise.resolve(ready),
+});
+
 const needsCloud = defineController({
   for: Site,
   reconcile: (_site, _context, { cloud }: { cloud: string }) => Promise.resolve({ ...ready, message: cloud }),

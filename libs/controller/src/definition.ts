@@ -14,6 +14,8 @@ export interface Context<Owned extends Kind = never, Watched extends Kind = neve
   apply: <T extends ObjectOf<Owned>>(child: T) => Promise<Live<T>>;
   /** Reads an owned or watched object from the cache, which includes this process's own writes. */
   cached: <K extends Owned | Watched>(kind: K, ref: ObjectRef) => Live<ObjectOf<K>> | undefined;
+  /** The cached objects of a watched kind for which the watch's `index` gave this value. */
+  cachedBy: <K extends Watched>(kind: K, value: string) => Live<ObjectOf<K>>[];
   /** Reads from the API server. */
   fetch: <K extends Owned | Read>(kind: K, ref: ObjectRef) => Promise<Live<ObjectOf<K>> | undefined>;
   /** Records an Event on the object being reconciled. */
@@ -31,6 +33,8 @@ export interface Watch<K extends Kind = Kind> extends CacheOptions<ObjectOf<K>> 
   kind: K;
   /** Which objects to reconcile. It is asked about the version before a change and the one after. */
   map(object: Live<ObjectOf<K>>, indexed: Indexed): readonly ObjectRef[];
+  /** The values under which `cachedBy` finds the object. */
+  index?(object: Live<ObjectOf<K>>): readonly string[];
   /** Which updates count; by default all. Creation and deletion always do. */
   when?(previous: Live<ObjectOf<K>>, current: Live<ObjectOf<K>>): boolean;
 }
@@ -50,6 +54,11 @@ export interface Controller<
   for: Kind<T>;
   /** Kinds that it applies. A change to a child reconciles its owner. */
   owns?: readonly Owned[];
+  /**
+   * Owned kinds whose children are deleted when `reconcile` returns without having applied them, unless it returns
+   * `retrying`. Only these kinds get the right to delete.
+   */
+  prunes?: readonly NoInfer<Owned>[];
   watches?: readonly Watches[];
   /** Kinds that it fetches by name, without a cache. */
   reads?: readonly Read[];

@@ -1,7 +1,7 @@
 import { ConfigMap, Namespace, Secret } from '@chandler/kube';
 import { expect, test } from 'vitest';
 import { widgetKind } from '../test/widget.ts';
-import { rbacFor } from './rbac.ts';
+import { rbacFor, rulesFor } from './rbac.ts';
 
 const Widget = widgetKind('rbac');
 
@@ -29,6 +29,16 @@ test('grants what each declaration needs, merged across controllers', () => {
     'widgets/finalizers update',
     'widgets/status update',
   ]);
+});
+
+test('grants delete on the kinds that are pruned, and no others', () => {
+  const rules = granted('ClusterRole', { for: Widget, owns: [ConfigMap, Secret], prunes: [ConfigMap] });
+  expect(rules.filter((rule) => rule.includes('delete'))).toEqual(['configmaps get list watch create patch delete']);
+});
+
+test('needs a ClusterRole for cluster-scoped kinds only', () => {
+  const { cluster } = rulesFor({ name: 'shop', controllers: [{ for: Widget, reads: [Namespace, Secret] }] });
+  expect(cluster).toEqual([{ apiGroups: [''], resources: ['namespaces'], verbs: ['get'] }]);
 });
 
 test('lets an operator change no Lease but its own', () => {

@@ -18,13 +18,14 @@ interface Need {
   subresource?: string;
 }
 
-function needsOf({ for: kind, owns = [], watches = [], reads = [], finalizer }: Controller): Need[] {
+function needsOf({ for: kind, owns = [], prunes = [], watches = [], reads = [], finalizer }: Controller): Need[] {
   return [
     { kind, verbs: ['get', 'list', 'watch', ...(finalizer ? ['patch'] : [])] },
     { kind, verbs: ['update'], subresource: '/status' },
     // Needed to set blockOwnerDeletion on children.
     ...(owns.length > 0 ? [{ kind, verbs: ['update'], subresource: '/finalizers' }] : []),
     ...owns.map((owned) => ({ kind: owned, verbs: ['get', 'list', 'watch', 'create', 'patch'] })),
+    ...prunes.map((pruned) => ({ kind: pruned, verbs: ['delete'] })),
     ...watches.map((watched) => ({ kind: watched.kind, verbs: ['list', 'watch'] })),
     ...reads.map((read) => ({ kind: read, verbs: ['get'] })),
     { kind: KubeEvent, verbs: ['create', 'patch'] },

@@ -64,9 +64,13 @@ async function rigFor(cluster: ControlPlane, name: string, stack: AsyncDisposabl
   let sentinels = 0;
 
   /** Starts a replica under its generated RBAC, behind a proxy of its own. Its services are its `Term`. */
-  async function start(controller: Partial<Controller> = {}, env = {}, { services = (term) => term, before } = {}) {
+  async function start(
+    controller: Partial<Controller> = {},
+    env = {},
+    { services = (term) => term, before, rights = grant } = {},
+  ) {
     const operator = { name, controllers: [{ for: Widget, reconcile: async () => ready, ...controller }] };
-    await grant(operator);
+    await rights(operator);
     const proxy = stack.use(await startFaultProxy(cluster));
     before?.(proxy);
     const connection = await connectionFromKubeconfig(await serviceAccountKubeconfig(cluster, name, proxy.url));

@@ -38,6 +38,9 @@ export const KubeEvent = builtIn<KubeEvent>('v1', 'Event', 'events');
 export type Namespace = BuiltIn<'v1', 'Namespace', models.V1Namespace>;
 export const Namespace = builtIn<Namespace>('v1', 'Namespace', 'namespaces', 'Cluster');
 
+export type Pod = BuiltIn<'v1', 'Pod', models.V1Pod>;
+export const Pod = builtIn<Pod>('v1', 'Pod', 'pods');
+
 export type Secret = BuiltIn<'v1', 'Secret', models.V1Secret>;
 export const Secret = builtIn<Secret>('v1', 'Secret', 'secrets');
 
@@ -52,6 +55,16 @@ export const Deployment = builtIn<Deployment>('apps/v1', 'Deployment', 'deployme
 
 export type Lease = BuiltIn<'coordination.k8s.io/v1', 'Lease', models.V1Lease>;
 export const Lease = builtIn<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');
+
+export type PodDisruptionBudget = BuiltIn<'policy/v1', 'PodDisruptionBudget', models.V1PodDisruptionBudget>;
+export const PodDisruptionBudget = builtIn<PodDisruptionBudget>(
+  'policy/v1',
+  'PodDisruptionBudget',
+  'poddisruptionbudgets',
+);
+
+export type Ingress = BuiltIn<'networking.k8s.io/v1', 'Ingress', models.V1Ingress>;
+export const Ingress = builtIn<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
 
 export type NetworkPolicy = BuiltIn<'networking.k8s.io/v1', 'NetworkPolicy', models.V1NetworkPolicy>;
 export const NetworkPolicy = builtIn<NetworkPolicy>('networking.k8s.io/v1', 'NetworkPolicy', 'networkpolicies');

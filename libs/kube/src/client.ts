@@ -1,5 +1,6 @@
 import { isKubeError, KubeError } from './kube-error.ts';
 import { groupOf, type Kind, type KubeObject, type Live, type ObjectRef } from './objects.ts';
+import { withSpans } from './traced-client.ts';
 import { createTransport, type Request, type TransportOptions } from './transport.ts';
 
 const REQUEST_SILENCE_MS = 15_000;
@@ -51,7 +52,11 @@ export interface KubeClient extends AsyncDisposable {
   delete(
     kind: Kind,
     ref: ObjectRef,
-    options?: CallOptions & { propagationPolicy?: 'Background' | 'Foreground' | 'Orphan' },
+    options?: CallOptions & {
+      propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+      /** The server answers 409 if the object is another one, or has changed. */
+      preconditions?: { uid?: string; resourceVersion?: string };
+    },
   ): Promise<void>;
 }
 
@@ -91,7 +96,7 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
     async (kind, body, { signal } = {}) =>
       call({ method: 'PUT', path: objectPath(kind, body.metadata) + subresource, query: writing, body, signal });
 
-  return {
+  return withSpans({
     pages,
     replace: put(''),
     replaceStatus: put('/status'),
@@ -138,10 +143,10 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
       return call({ method: 'PATCH', path: objectPath(kind, ref), query: writing, body, contentType, signal });
     },
 
-    async delete(kind, ref, { signal, propagationPolicy = 'Background' } = {}) {
-      await call({ method: 'DELETE', path: objectPath(kind, ref), body: { propagationPolicy }, signal });
+    async delete(kind, ref, { signal, propagationPolicy = 'Background', preconditions } = {}) {
+      await call({ method: 'DELETE', path: objectPath(kind, ref), body: { propagationPolicy, preconditions }, signal });
     },
-  };
+  });
 }
 
 /** Not `readline`: it also breaks at separators that JSON allows inside strings. */

@@ -1,19 +1,34 @@
 import type { Website } from '@chandler/apis';
 import { condition, type Outcome } from '@chandler/controller';
-import type { Deployment } from '@chandler/kube';
+import type { Deployment, Pod } from '@chandler/kube';
+import { labelsOf, selectorOf } from './labels.ts';
+import { obstaclesTo } from './obstacles.ts';
 
 /** Available means that every Pod runs the present spec: Pods of an earlier one do not count, however healthy. */
-export function rolloutStatus(site: Website, deployment: Deployment): Outcome<Website> {
+export function rolloutStatus(
+  site: Website,
+  deployment: Deployment,
+  pods: readonly Pod[],
+  now: number,
+): Outcome<Website> {
+  const { replicas = 0, availableReplicas = 0 } = deployment.status ?? {};
   const waitingFor = unfinishedPart(site.spec.replicas, deployment);
   const reason = waitingFor ? 'Progressing' : 'AllReplicasAvailable';
   const message = waitingFor ?? `${site.spec.replicas} of ${site.spec.replicas} replicas are available`;
-  return {
-    state: waitingFor ? 'progressing' : 'ready',
+  const report = {
     reason,
     message,
-    status: { availableReplicas: deployment.status?.availableReplicas ?? 0 },
+    status: { availableReplicas, replicas, selector: selectorOf(labelsOf(site)) },
     conditions: [condition('Available', !waitingFor, reason, message)],
   };
+  if (!waitingFor) return { ...report, state: 'ready' };
+
+  const obstacles = obstaclesTo(site, deployment, pods);
+  const stall = obstacles.find(({ stallsAt }) => stallsAt <= now);
+  if (stall) return { ...report, state: 'stalled', reason: stall.reason, message: stall.message };
+  const [next] = obstacles.toSorted((a, b) => a.stallsAt - b.stallsAt);
+  if (!next) return { ...report, state: 'progressing' };
+  return { ...report, state: 'progressing', message: `${message}. ${next.message}`, recheckMs: next.stallsAt - now };
 }
 
 function unfinishedPart(wanted: number, { metadata, status }: Deployment): string | undefined {

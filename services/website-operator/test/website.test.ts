@@ -1,65 +1,29 @@
 import { join } from 'node:path';
 import { Website } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
-import { Deployment, findCondition, KubeEvent, Lease, Service, type Kind, type ObjectRef } from '@chandler/kube';
+import { Deployment, findCondition, KubeEvent, Lease, Service } from '@chandler/kube';
 import { runProgram, waitFor } from '@chandler/processes';
-import { startControlPlane, startFaultProxy, startService, type ControlPlane } from '@chandler/testing';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { startFaultProxy } from '@chandler/testing';
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  cluster,
+  conditionOf,
+  createSite,
+  deploy,
+  EVERY_FIELD,
+  get,
+  main,
+  newRef,
+  observed,
+  reconciledSite,
+  rollOut,
+  startReplica,
+  useCluster,
+} from './sites.ts';
 
-const deploy = join(import.meta.dirname, '../../../deploy');
-const main = join(import.meta.dirname, '../dist/main.js');
-const Pod: Kind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods', scope: 'Namespaced' };
 const lease = { name: 'website-operator.platform.example.com', namespace: 'platform-system' };
 
-let cluster: ControlPlane;
-beforeAll(async () => {
-  cluster = await startControlPlane({ crds: [join(deploy, 'crds')] });
-  await cluster.namespace('platform-system');
-  await cluster.apply([join(deploy, 'rbac/website-operator.yaml')]);
-});
-afterAll(() => cluster?.[Symbol.asyncDispose]());
-
-const startReplica = (env = {}, server?: string) =>
-  startService(cluster, {
-    main,
-    server,
-    serviceAccount: 'website-operator',
-    env: { CHANDLER_BACKOFF_MAX: '1s', CHANDLER_LEASE_DURATION: '1h', ...env },
-  });
-const newRef = async () => ({ name: 'shop', namespace: await cluster.namespace() });
-const get = (kind, ref: ObjectRef) => cluster.kube.get(kind, ref);
-const conditionOf = async (ref: ObjectRef, type: string) => findCondition(await get(Website, ref), type);
-const createSite = (metadata: ObjectRef, spec = {}) =>
-  cluster.kube.create(Website, {
-    apiVersion: Website.apiVersion,
-    kind: 'Website',
-    metadata,
-    spec: { image: 'nginx:1', ...spec },
-  });
-const observed = (ref: ObjectRef) =>
-  waitFor('the Website to be reconciled', async () => {
-    const site = await get(Website, ref);
-    return site.status.observedGeneration === site.metadata.generation && site;
-  });
-
-async function reconciledSite(spec = {}) {
-  const ref = await newRef();
-  await createSite(ref, spec);
-  await observed(ref);
-  return ref;
-}
-
-/** Plays the kubelet for the Pods that run `image`, until the Website is Available. */
-async function rollOut(ref: ObjectRef, image = 'nginx:1') {
-  await waitFor('the Website to be Available', async () => {
-    for (const pod of await cluster.kube.list(Pod, { namespace: ref.namespace })) {
-      if (pod.spec.containers[0].image !== image || pod.status.phase === 'Running') continue;
-      const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
-      await cluster.kube.replaceStatus(Pod, { ...pod, status });
-    }
-    return findCondition(await observed(ref), 'Available').status === 'True';
-  });
-}
+useCluster();
 
 describe.concurrent('a Website', () => {
   beforeAll(async () => {
@@ -152,6 +116,14 @@ describe.concurrent('a Website', () => {
     ['spec.port', 'shop', { port: 65_536 }],
     ['spec.image', 'shop', { image: '' }],
     ['spec.image', 'shop', { image: undefined }],
+    ['spec.host', 'shop', { host: 'https://shop.example.com' }],
+    ['spec.host', 'shop', { host: '192.0.2.1' }],
+    ['spec.healthPath', 'shop', { healthPath: 'healthz' }],
+    ['spec.resources.limits.memory', 'shop', { resources: { limits: { memory: '1GB' } } }],
+    ['spec.env[1]', 'shop', { env: [{ name: 'A' }, { name: 'A' }] }],
+    ['spec.env[0]', 'shop', { env: [{ name: 'A', value: 'a', valueFrom: { secretKeyRef: { name: 'a', key: 'a' } } }] }],
+    ['spec.env[0].valueFrom', 'shop', { env: [{ name: 'A', valueFrom: {} }] }],
+    ['spec.envFrom[0]', 'shop', { envFrom: [{ prefix: 'A_' }] }],
     ['metadata.name', 'shop.example', {}],
     ['metadata.name', '1shop', {}],
     ['metadata.name', 'a'.repeat(64), {}],
@@ -269,9 +241,12 @@ describe('the operator', () => {
   test('writes nothing when it restarts over converged objects', async () => {
     for (const { metadata } of await cluster.kube.list(Website)) await cluster.kube.delete(Website, metadata);
     await using first = await startReplica();
-    const [available, progressing] = await Promise.all([reconciledSite(), reconciledSite()]);
+    const [available, progressing] = await Promise.all([
+      reconciledSite(),
+      reconciledSite({ ...EVERY_FIELD, replicas: 2 }),
+    ]);
     await rollOut(available);
-    await waitFor('the Pod', async () => /0 of 1 .* available/.test((await conditionOf(progressing, 'Ready')).message));
+    await waitFor('the Pod', async () => /0 of 2 .* available/.test((await conditionOf(progressing, 'Ready')).message));
     await first.stop();
     await using proxy = await startFaultProxy(cluster);
 
@@ -325,6 +300,8 @@ describe('the operator', () => {
 
   test.for([
     ['CHANDLER_LEASE_DURATION: must be a duration', { CHANDLER_LEASE_DURATION: 'soon' }],
+    ['CHANDLER_WATCH_NAMESPACES: must be names', { CHANDLER_WATCH_NAMESPACES: 'a b' }],
+    ['OTEL_EXPORTER_OTLP_ENDPOINT: must be an http', { OTEL_EXPORTER_OTLP_ENDPOINT: 'localhost:4318' }],
     ['KUBECONFIG: not set', {}],
   ])('stops with "%s"', async ([message, env]) => {
     await expect(runProgram(process.execPath, [main], { env })).rejects.toThrow(

@@ -32,12 +32,23 @@ export class Caches {
     return store;
   }
 
-  /** Starts every watch, and resolves when every store is filled. */
-  async start(options: { kube: KubeClient; signal: AbortSignal; log: Logger }): Promise<void> {
+  /** Starts every watch, and resolves when every store is filled. Without `namespaces`, it watches them all. */
+  async start({
+    namespaces,
+    ...options
+  }: {
+    kube: KubeClient;
+    namespaces?: readonly string[];
+    signal: AbortSignal;
+    log: Logger;
+  }): Promise<void> {
     await Promise.all(
-      this.#entries.map(({ kind, store, labelSelector }) =>
-        keepCurrent({ ...options, kind, store, filter: { labelSelector } }),
-      ),
+      this.#entries.flatMap(({ kind, store, labelSelector }) => {
+        const scopes = kind.scope === 'Namespaced' && namespaces ? namespaces : [undefined];
+        return scopes.map((namespace) =>
+          keepCurrent({ ...options, kind, store, filter: { namespace, labelSelector } }),
+        );
+      }),
     );
   }
 }

@@ -97,6 +97,24 @@ test('keeps an index current, and refuses an unknown one', () => {
   expect(() => store.indexed('typo', 'x')).toThrow('no index is named typo');
 });
 
+test('lets no namespace’s watch speak for another', () => {
+  const store = new Store();
+  const inside = (namespace, version) => ({
+    metadata: { name: 'a', namespace, uid: namespace, resourceVersion: String(version) },
+  });
+  store.endListing([], '1', 'shop');
+  store.endListing([], '1', 'shop-2');
+  store.observe('ADDED', inside('shop-2', 9), 'shop-2');
+
+  store.beginListing('shop');
+  store.record(inside('shop', 5));
+  store.record(inside('unwatched', 20));
+  store.beginListing('shop-2');
+  store.endListing([], '4', 'shop');
+
+  expect(store.list()).toEqual([inside('shop-2', 9), inside('shop', 5)]);
+});
+
 test('holds objects trimmed, frozen and without other managers’ field records', () => {
   const store = new Caches('us').storeFor({ kind: 'Thing' }, { trim: (held) => ({ ...held, big: undefined }) });
   const ours = { manager: 'us', operation: 'Apply' };

@@ -15,9 +15,13 @@ interface Index<T> {
 
 const versionOf = (object: Live): bigint => BigInt(object.metadata.resourceVersion);
 
+const EVERY_NAMESPACE = '';
+const isIn = (namespace: string, key: string): boolean =>
+  namespace === EVERY_NAMESPACE || key.startsWith(`${namespace}/`);
+
 /**
- * The objects of one kind, fed by a watch and by the replies to our own calls. Whichever is newer wins, so a reader
- * sees its own writes however far the watch lags. Objects are frozen.
+ * The objects of one kind, fed by one watch, or one for each namespace, and by the replies to our own calls. Whichever
+ * is newer wins, so a reader sees its own writes however far the watch lags. Objects are frozen.
  */
 export class Store<T extends KubeObject> {
   readonly #objects = new Map<string, Live<T>>();
@@ -25,8 +29,8 @@ export class Store<T extends KubeObject> {
   readonly #listeners = new Set<{ changed(change: Change<T>): void }>();
   /** A method's parameter is bivariant, which lets a store of one kind stand in a list of any. */
   readonly #options: { trim(object: Live<T>): Live<T> };
-  /** The watch has delivered everything up to here. */
-  #watched = 0n;
+  /** By namespace, the version up to which its watch has delivered everything. It says nothing of other watches. */
+  readonly #watched = new Map<string, bigint>();
   /** Keys that a reply has changed since the last listing began. */
   readonly #recordedSinceListing = new Set<string>();
   /** Objects known to be gone, until the watch says so too: their older events must not bring them back. */
@@ -63,8 +67,12 @@ export class Store<T extends KubeObject> {
 
   /** Takes the reply to a write or a direct read. */
   record(object: Live<T>, writer?: object): void {
+    const watched =
+      this.#watched.get(object.metadata.namespace ?? EVERY_NAMESPACE) ?? this.#watched.get(EVERY_NAMESPACE);
+    // Nothing would keep an object from an unwatched namespace current.
+    if (watched === undefined && this.#watched.size > 0) return;
     // If the watch is already past it, the object may have been deleted since.
-    if (versionOf(object) <= this.#watched || !this.#isNews(object)) return;
+    if (versionOf(object) <= (watched ?? 0n) || !this.#isNews(object)) return;
     const key = keyOf(object.metadata);
     this.#recordedSinceListing.add(key);
     this.#set(key, this.prepare(object), writer);
@@ -80,8 +88,8 @@ export class Store<T extends KubeObject> {
     this.#set(key, undefined, writer);
   }
 
-  observe(type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK', object: Live<T>): void {
-    this.#watched = versionOf(object);
+  observe(type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK', object: Live<T>, namespace = EVERY_NAMESPACE): void {
+    this.#watched.set(namespace, versionOf(object));
     if (type === 'BOOKMARK') return;
     const key = keyOf(object.metadata);
     if (type === 'DELETED' && this.#gone.get(key)?.metadata.uid === object.metadata.uid) this.#gone.delete(key);
@@ -91,22 +99,24 @@ export class Store<T extends KubeObject> {
   }
 
   /** Call it as a listing starts. */
-  beginListing(): void {
-    this.#recordedSinceListing.clear();
+  beginListing(namespace = EVERY_NAMESPACE): void {
+    for (const key of this.#recordedSinceListing) if (isIn(namespace, key)) this.#recordedSinceListing.delete(key);
   }
 
   /**
-   * Replaces the contents with a listing of prepared objects, and announces the difference. Only what was recorded
-   * meanwhile can outrank it: versions go backwards when etcd is restored.
+   * Replaces the namespace's contents with a listing of prepared objects, and announces the difference. Only what was
+   * recorded meanwhile can outrank it: versions go backwards when etcd is restored.
    */
-  endListing(listed: readonly Live<T>[], resourceVersion: string): void {
-    this.#watched = BigInt(resourceVersion);
+  endListing(listed: readonly Live<T>[], resourceVersion: string, namespace = EVERY_NAMESPACE): void {
+    const listedAt = BigInt(resourceVersion);
+    this.#watched.set(namespace, listedAt);
     const fresh = new Map(listed.map((object) => [keyOf(object.metadata), object]));
     for (const key of new Set([...this.#objects.keys(), ...this.#gone.keys(), ...fresh.keys()])) {
+      if (!isIn(namespace, key)) continue;
       const [held, gone, object] = [this.#objects.get(key), this.#gone.get(key), fresh.get(key)];
       if (this.#recordedSinceListing.has(key)) {
         const known = held ?? gone;
-        if (known && versionOf(known) > this.#watched) continue;
+        if (known && versionOf(known) > listedAt) continue;
         if (gone && gone.metadata.uid === object?.metadata.uid) continue;
       }
       this.#gone.delete(key);

@@ -30,14 +30,14 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
   let interrupted = false;
 
   async function list(): Promise<string> {
-    store.beginListing();
+    store.beginListing(filter.namespace);
     const objects: Live<T>[] = [];
     let listedAt = '';
     for await (const page of kube.pages(kind, { ...filter, signal })) {
       objects.push(...page.items.map((object) => store.prepare(object)));
       listedAt = page.resourceVersion;
     }
-    store.endListing(objects, listedAt);
+    store.endListing(objects, listedAt, filter.namespace);
     filled.resolve(undefined);
     return listedAt;
   }
@@ -46,7 +46,7 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
     const started = performance.now();
     try {
       for await (const { type, object } of kube.watch(kind, from, { ...filter, signal })) {
-        store.observe(type, object);
+        store.observe(type, object, filter.namespace);
         version = object.metadata.resourceVersion;
       }
     } finally {
@@ -82,7 +82,7 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
     if (isKubeError(error, 410)) version = undefined;
     const asked = error instanceof KubeError ? (error.retryAfterMs ?? 0) : 0;
     const waitMs = Math.round(Math.max(asked, backoffDelay(RECONNECT, ++failures)));
-    log.warn({ kind: kind.kind, error, waitMs }, 'watch interrupted');
+    log.warn({ kind: kind.kind, namespace: filter.namespace, error, waitMs }, 'watch interrupted');
     await pause(waitMs, signal);
   }
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { KubeEvent, type KubeClient, type Live } from '@chandler/kube';
+import { isKubeError, KubeEvent, type KubeClient, type Live } from '@chandler/kube';
 import type { Logger } from '@chandler/telemetry';
 import { timestamp } from '../status/next-status.ts';
 
@@ -63,7 +63,9 @@ export class EventRecorder {
     try {
       await this.#kube.apply(KubeEvent, event, { signal });
     } catch (error) {
-      log.warn({ error, reason: report.reason }, 'could not record an Event');
+      // Events about cluster-scoped objects belong in `default`, where an operator confined by Roles has no rights.
+      const expected = namespace === undefined && isKubeError(error, 403);
+      log[expected ? 'debug' : 'warn']({ error, reason: report.reason }, 'could not record an Event');
     }
   }
 

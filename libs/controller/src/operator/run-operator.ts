@@ -1,5 +1,5 @@
 import { connectionFromEnvironment } from '@chandler/kube';
-import { createLogger } from '@chandler/telemetry';
+import { createLogger, startTracing } from '@chandler/telemetry';
 import type { Operator } from '../definition.ts';
 import { OperatorSettings, readSettings } from './settings.ts';
 import { startOperator, type Term } from './start-operator.ts';
@@ -22,6 +22,7 @@ export async function runOperator<Services>(
   try {
     const settings = readSettings(OperatorSettings, process.env);
     log.level = settings.CHANDLER_LOG_LEVEL;
+    await using _tracing = await startTracing(operator.name, log);
     const services = (await setup?.(process.env)) ?? ((): Services => undefined as Services);
     const connection = await connectionFromEnvironment(process.env);
     const running = await startOperator(operator, { connection, settings, log, services });

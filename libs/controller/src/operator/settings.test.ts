@@ -20,6 +20,7 @@ test.each([
   ['CHANDLER_LISTEN', '127.0.0.1:9000', { host: '127.0.0.1', port: 9000 }],
   ['CHANDLER_LISTEN', '[::1]:9000', { host: '::1', port: 9000 }],
   ['CHANDLER_BACKOFF_MIN', '1.5s', 1500],
+  ['CHANDLER_WATCH_NAMESPACES', 'shop, blog,shop', ['shop', 'blog']],
   ['CHANDLER_CONCURRENCY', '3', 3],
 ])('reads %s=%s', (name, text, value) => {
   expect(read({ [name]: text })[name]).toEqual(value);
@@ -29,6 +30,8 @@ test.each([
   ['CHANDLER_LISTEN', '8080'],
   ['CHANDLER_LISTEN', ':65536'],
   ['CHANDLER_NAMESPACE', 'Platform'],
+  ['CHANDLER_WATCH_NAMESPACES', ','],
+  ['CHANDLER_WATCH_NAMESPACES', 'shop,team-*'],
   ['CHANDLER_LOG_LEVEL', 'loud'],
   ['CHANDLER_LEASE_DURATION', '15'],
   ['CHANDLER_LEASE_DURATION', '500ms'],

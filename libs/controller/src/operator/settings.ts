@@ -21,14 +21,19 @@ const listenAddress = z
   })
   .refine(({ port }) => port <= 65_535, 'must have a port up to 65535');
 
+const NAMESPACE = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;
+
+const namespaceList = z
+  .string()
+  .transform((text) => [...new Set(text.split(',').map((name) => name.trim()))])
+  .refine((names) => names.every((name) => NAMESPACE.test(name)), 'must be names of namespaces, separated by commas');
+
 export const DEFAULT_NAMESPACE = 'platform-system';
 
 export const OperatorSettings = z
   .object({
-    CHANDLER_NAMESPACE: z
-      .string()
-      .regex(/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/, 'must be the name of a namespace')
-      .default(DEFAULT_NAMESPACE),
+    CHANDLER_NAMESPACE: z.string().regex(NAMESPACE, 'must be the name of a namespace').default(DEFAULT_NAMESPACE),
+    CHANDLER_WATCH_NAMESPACES: namespaceList.optional(),
     CHANDLER_LISTEN: listenAddress.prefault(':8080'),
     CHANDLER_LOG_LEVEL: z.enum(LOG_LEVELS).default('info'),
     CHANDLER_LEASE_DURATION: duration.refine((value) => value >= 1000, 'must be at least 1s').prefault('15s'),

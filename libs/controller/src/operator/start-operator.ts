@@ -103,7 +103,11 @@ export async function startOperator<Services>(
     await using watching = newClient();
     await using electing = newClient();
     try {
-      await Promise.race([caches.start({ kube: watching, signal: stopped.signal, log }), aborted(stopping.signal)]);
+      const namespaces = settings.CHANDLER_WATCH_NAMESPACES;
+      await Promise.race([
+        caches.start({ kube: watching, namespaces, signal: stopped.signal, log }),
+        aborted(stopping.signal),
+      ]);
       filled = true;
       await campaign({
         kube: electing,

@@ -30,6 +30,7 @@ export function contained<Services>(controller: Controller<Services>, log: Logge
     watches: watches.map((watch) => ({
       ...watch,
       map: (object, indexed) => orElse([], 'map', object, () => watch.map(object, indexed)),
+      index: (object) => orElse([], 'index', object, () => watch.index?.(object) ?? []),
       when: (previous, current) => orElse(true, 'when', current, () => watch.when?.(previous, current) ?? true),
     })),
   };

@@ -1,9 +1,10 @@
 import type { Kind, KubeClient, Live } from '@chandler/kube';
 import type { Logger } from '@chandler/telemetry';
 import { applyChild } from '../children/apply-child.ts';
+import { childKey } from '../children/prune-children.ts';
 import type { Context, Controller } from '../definition.ts';
 import type { EventReport } from '../events/event-recorder.ts';
-import type { Sources } from './triggers.ts';
+import { watchIndexOf, type Sources } from './triggers.ts';
 
 export type AnyContext = Context<Kind, Kind, Kind>;
 
@@ -25,14 +26,21 @@ export function contextFor(
     signal: AbortSignal;
     log: Logger;
     event: (report: EventReport) => void;
+    /** Collects the `childKey` of each child that is applied. */
+    wanted: Set<string>;
   },
 ): AnyContext {
-  const { controller, sources, kube, operatorName: fieldManager, signal, log, event } = parts;
+  const { controller, sources, kube, operatorName: fieldManager, signal, log, event, wanted } = parts;
   return {
     signal,
     log,
     event,
     cached: cacheReader(sources),
+    cachedBy(kind, value) {
+      const store = sources.watched.get(kind);
+      if (!store) throw new Error(`${kind.kind} is not watched`);
+      return store.indexed(watchIndexOf(controller), value);
+    },
     fetch: (kind, ref) => kube.get(kind, ref, { signal }),
     async apply(child) {
       const entry = sources.owned
@@ -40,6 +48,9 @@ export function contextFor(
         .find(([{ kind, apiVersion }]) => kind === child.kind && apiVersion === child.apiVersion);
       if (!entry) throw new Error(`${child.kind} is not among the kinds that the controller owns`);
       const [kind, store] = entry;
+      wanted.add(
+        childKey(kind, { namespace: owner.metadata.namespace ?? child.metadata.namespace, name: child.metadata.name }),
+      );
       const live = await applyChild(child, { kube, kind, store, owner, fieldManager, writer: controller, signal });
       return live as Live<typeof child>;
     },

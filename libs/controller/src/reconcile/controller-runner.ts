@@ -1,5 +1,5 @@
 import type { KubeClient, ObjectRef } from '@chandler/kube';
-import type { Logger, Meter } from '@chandler/telemetry';
+import { annotateSpan, describeError, tracedFrom, type Logger, type Meter } from '@chandler/telemetry';
 import { overriddenBackoff } from '../backoff.ts';
 import type { Caches } from '../cache/caches.ts';
 import type { Controller } from '../definition.ts';
@@ -45,6 +45,7 @@ export function runnerFor<Services>(
 
   function nextAfter(result: Result, log: Logger): Next {
     if (result.kind !== 'outcome') {
+      annotateSpan({ 'chandler.outcome': result.kind });
       metrics.reconciled(result.kind === 'outdated' ? 'requeue' : 'success');
       return result.kind === 'outdated' ? { kind: 'after', ms: 0 } : { kind: 'done' };
     }
@@ -54,6 +55,7 @@ export function runnerFor<Services>(
     const failed = state === 'retrying' || state === 'stalled';
     const label = recheck === undefined ? 'success' : 'requeue_after';
     metrics.reconciled(failed ? 'error' : label, { ...result, terminal: state === 'stalled' });
+    annotateSpan({ 'chandler.outcome': state, 'chandler.reason': reason }, failed ? message : undefined);
     log[state === 'retrying' ? 'warn' : 'debug']({ state, reason }, message);
     if (recheck === undefined) return { kind: 'done' };
     return recheck === 'backoff' ? { kind: 'backoff' } : { kind: 'after', ms: recheck };
@@ -65,9 +67,17 @@ export function runnerFor<Services>(
       return nextAfter(await reconcileOnce(ref, { ...machinery, log }), log);
     } catch (error) {
       metrics.reconciled('error');
+      annotateSpan({ 'chandler.outcome': 'error' }, describeError(error));
       log.warn({ error }, 'reconcile failed');
       return { kind: 'backoff' };
     }
+  }
+
+  function tracedWork(ref: ObjectRef, machinery: Omit<Machinery<Services>, 'log'>): Promise<Next> {
+    const { kind } = controller.for;
+    const attributes = { 'k8s.object.kind': kind, 'k8s.namespace.name': ref.namespace, 'k8s.object.name': ref.name };
+    // Always a new trace, whichever reconcile queued this one.
+    return tracedFrom(undefined, `reconcile ${kind}`, attributes, () => work(ref, machinery));
   }
 
   function resync(): void {
@@ -86,7 +96,7 @@ export function runnerFor<Services>(
         concurrency,
         backoff,
         observer: metrics,
-        work: (ref) => work(ref, machinery),
+        work: (ref) => tracedWork(ref, machinery),
         laneOf(ref) {
           const object = sources.primary.get(ref);
           return (object && controller.lane?.(object, { cached }, services)) ?? '';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findCondition, isKubeError, type KubeClient, type Live, type ObjectRef } from '@chandler/kube';
 import { describeError, type Logger } from '@chandler/telemetry';
+import { pruneChildren } from '../children/prune-children.ts';
 import type { Controller } from '../definition.ts';
 import type { EventRecorder, EventReport } from '../events/event-recorder.ts';
 import { PAUSED_ANNOTATION, pausedStatus, statusAfter } from '../status/next-status.ts';
@@ -122,7 +123,13 @@ async function attempt<Services>(
 
   try {
     leading.throwIfAborted();
-    const outcome = await work(contextFor(object, { ...machinery, signal, event: (report) => reports.push(report) }));
+    const wanted = new Set<string>();
+    const outcome = await work(
+      contextFor(object, { ...machinery, signal, wanted, event: (report) => reports.push(report) }),
+    );
+    if (outcome.state !== 'retrying' && !object.metadata.deletionTimestamp) {
+      await pruneChildren(object, wanted, { ...machinery, signal });
+    }
     return { outcome, reports, timedOut: signal.aborted, crashed: false };
   } catch (error) {
     const crashed = isBug(error);

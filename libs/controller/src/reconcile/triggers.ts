@@ -13,14 +13,34 @@ export interface Sources {
   watched: Map<Kind, Store<KubeObject>>;
 }
 
+/** Finds children by the UID of the object that controls them. */
+export const OWNER_INDEX = 'owner';
+
+/** Controllers may share a watched store, so each has an index of its own there. */
+export function watchIndexOf({ for: kind }: Controller): string {
+  return `${kind.apiVersion}/${kind.kind}`;
+}
+
 export function sourcesFor(controller: Controller, caches: Caches, operatorName: string): Sources {
-  const { owns = [], watches = [], indexes = {} } = controller;
+  const { owns = [], prunes = [], watches = [], indexes = {} } = controller;
   const primary = caches.storeFor(controller.for);
   for (const [name, valuesOf] of Object.entries(indexes)) primary.addIndex(name, valuesOf);
   const ours = { labelSelector: `${MANAGED_BY_LABEL}=${operatorName}` };
   const watched = new Map(watches.map((watch) => [watch.kind, caches.storeFor(watch.kind, watch)]));
   if (watched.size < watches.length) throw new Error(`the ${controller.for.kind} controller watches one kind twice`);
-  return { primary, watched, owned: new Map(owns.map((kind) => [kind, caches.storeFor(kind, ours)])) };
+  for (const watch of watches) {
+    watched.get(watch.kind)?.addIndex(watchIndexOf(controller), (object) => watch.index?.(object) ?? []);
+  }
+
+  const owned = new Map(owns.map((kind) => [kind, caches.storeFor(kind, ours)]));
+  for (const kind of prunes) {
+    const store = owned.get(kind);
+    if (!store) throw new Error(`the ${controller.for.kind} controller prunes ${kind.kind}, which it does not own`);
+    store.addIndex(OWNER_INDEX, ({ metadata }) =>
+      (metadata.ownerReferences ?? []).filter((owner) => owner.controller).map(({ uid }) => uid),
+    );
+  }
+  return { primary, watched, owned };
 }
 
 /** Whether anything but the status differs. */

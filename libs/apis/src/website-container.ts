@@ -1,0 +1,82 @@
+import { field } from '@chandler/schema';
+import { z } from 'zod';
+
+// No field inside a list item has a default: the live object would then differ from a manifest that omits it.
+
+export const objectName = z
+  .string()
+  .max(253)
+  .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/);
+
+const variableName = z
+  .string()
+  .max(253)
+  .regex(/^[-._a-zA-Z][-._a-zA-Z0-9]*$/);
+
+const source = z.object({
+  name: objectName.describe("Its name, in the Website's namespace."),
+  optional: z.boolean().optional().describe('Whether the container may start without it.'),
+});
+
+const keyOfSource = source.extend({
+  key: z
+    .string()
+    .max(253)
+    .regex(/^[-._a-zA-Z0-9]+$/)
+    .describe('The key that holds the value.'),
+});
+
+function exactlyOneOf(first: string, second: string): { rules: { rule: string; message: string }[] } {
+  const message = `give exactly one of ${first} and ${second}`;
+  return { rules: [{ rule: `has(self.${first}) != has(self.${second})`, message }] };
+}
+
+const valueFrom = z.object({
+  secretKeyRef: keyOfSource.optional().describe('A key of a Secret.'),
+  configMapKeyRef: keyOfSource.optional().describe('A key of a ConfigMap.'),
+});
+
+const variable = field(
+  z.object({
+    name: variableName.describe("The variable's name."),
+    value: z.string().optional().describe('Its value. `$(OTHER)` stands for an earlier variable.'),
+    valueFrom: field(valueFrom, exactlyOneOf('secretKeyRef', 'configMapKeyRef'))
+      .optional()
+      .describe('Where to read its value.'),
+  }),
+  { rules: [{ rule: '!(has(self.value) && has(self.valueFrom))', message: 'give value or valueFrom, not both' }] },
+);
+
+export const env = field(z.array(variable).max(200), { listType: 'map', listKeys: ['name'] });
+
+const variables = z.object({
+  secretRef: source.optional().describe('A Secret.'),
+  configMapRef: source.optional().describe('A ConfigMap.'),
+  prefix: variableName.optional().describe('Put before each key.'),
+});
+
+export const envFrom = z.array(field(variables, exactlyOneOf('secretRef', 'configMapRef'))).max(50);
+
+const quantity = z.union([
+  z.int().min(0),
+  z
+    .string()
+    .max(32)
+    .regex(/^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$/),
+]);
+
+const amounts = z.object({
+  cpu: quantity.optional().describe('Cores, such as 1 or 250m.'),
+  memory: quantity.optional().describe('Memory, such as 128Mi.'),
+  'ephemeral-storage': quantity.optional().describe('Scratch space, such as 1Gi.'),
+});
+
+export const resources = z.object({
+  requests: amounts.optional().describe('What is reserved for each Pod.'),
+  limits: amounts.optional().describe('The most that each Pod may use.'),
+});
+
+export const imagePullSecrets = field(z.array(source.pick({ name: true })).max(20), {
+  listType: 'map',
+  listKeys: ['name'],
+});

@@ -1,0 +1,95 @@
+import type { Website } from '@chandler/apis';
+import { findCondition, type Deployment, type Pod } from '@chandler/kube';
+import type { ContainerStatus } from './pods.ts';
+
+/** Something that keeps a rollout from finishing. */
+export interface Obstacle {
+  reason: string;
+  message: string;
+  /** When to stop waiting for it to clear by itself, in milliseconds since the epoch. */
+  stallsAt: number;
+}
+
+const AT_ONCE = 0;
+const CHECK_IMAGE = 'Check spec.image and spec.imagePullSecrets';
+/** The kubelet's reasons for waiting, whose messages are known to hold no value of a variable. */
+const WAITING = new Map([
+  // It alternates between these two, and the Website should not.
+  ['ErrImagePull', { reason: 'ImagePullBackOff', advice: CHECK_IMAGE }],
+  ['ImagePullBackOff', { reason: 'ImagePullBackOff', advice: CHECK_IMAGE }],
+  ['InvalidImageName', { reason: 'InvalidImageName', advice: 'Correct spec.image' }],
+  ['ErrImageNeverPull', { reason: 'ErrImageNeverPull', advice: 'Put the image on the node' }],
+  [
+    'CreateContainerConfigError',
+    { reason: 'CreateContainerConfigError', advice: 'Create what is missing, or correct spec.env and spec.envFrom' },
+  ],
+]);
+
+/** Everything in the way, the most telling first. `pods` are those of the present spec. */
+export function obstaclesTo(site: Website, deployment: Deployment, pods: readonly Pod[]): Obstacle[] {
+  const { metadata, spec, status } = deployment;
+  const current = status?.observedGeneration === metadata.generation;
+  const conditions = (current ? status?.conditions : undefined) ?? [];
+  const overdue = conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded');
+  const seconds = spec?.progressDeadlineSeconds ?? 600;
+  // A Deployment keeps no deadline once it has rolled out, so a later scale-up is timed here.
+  const deadlineAfter = (since = ''): number => (overdue ? AT_ONCE : Date.parse(since) + seconds * 1000 || Infinity);
+
+  const containers = pods.flatMap((pod) =>
+    (pod.status?.containerStatuses ?? []).map((container) => ({ pod: pod.metadata.name, container })),
+  );
+  const failing = containers.flatMap(
+    ({ pod, container }) => cannotStart(pod, container) ?? crashLoop(site, pod, container) ?? [],
+  );
+  const unscheduled = pods.flatMap((pod) =>
+    (pod.status?.conditions ?? []).map(({ reason = 'Unschedulable', message = reason, lastTransitionTime }) => ({
+      reason,
+      message: `Pod ${pod.metadata.name} has no node: ${sentence(message)} Lower spec.resources or spec.replicas, or add nodes`,
+      stallsAt: deadlineAfter(lastTransitionTime),
+    })),
+  );
+  const refused = conditions
+    .filter(({ type, reason }) => type === 'ReplicaFailure' && reason === 'FailedCreate')
+    .map(({ message = '', lastTransitionTime }) => ({
+      reason: 'FailedCreate',
+      message: `A Pod cannot be created: ${sentence(message)} Change the Website, or the namespace's quota or policy`,
+      stallsAt: deadlineAfter(lastTransitionTime),
+    }));
+
+  const unready = containers.find(({ container }) => container.state?.running);
+  const { port, healthPath } = site.spec;
+  const cause = unready
+    ? `Pod ${unready.pod} runs but is not ready. Check that it answers on port ${port}${healthPath ? ` at ${healthPath}` : ''}`
+    : `See kubectl describe pods -l app.kubernetes.io/instance=${site.metadata.name}`;
+  const late = {
+    reason: 'ProgressDeadlineExceeded',
+    message: `The rollout has made no progress for ${seconds} s. ${cause}`,
+    stallsAt: AT_ONCE,
+  };
+  return [...failing, ...unscheduled, ...refused, ...(overdue ? [late] : [])];
+}
+
+function cannotStart(pod: string, { name, state }: ContainerStatus): Obstacle | undefined {
+  const { reason = '', message = 'no details' } = state?.waiting ?? {};
+  const known = WAITING.get(reason);
+  if (!known) return undefined;
+  const found = `Container ${name} of Pod ${pod} cannot start (${reason}): ${sentence(message)}`;
+  return { reason: known.reason, message: `${found} ${known.advice}`, stallsAt: AT_ONCE };
+}
+
+function crashLoop(site: Website, pod: string, container: ContainerStatus): Obstacle | undefined {
+  const reason = 'CrashLoopBackOff';
+  const { name, state, lastState, restartCount } = container;
+  // Between two waits the container runs or lies terminated, which is no recovery.
+  const stillLooping = findCondition(site, 'Stalled')?.reason === reason && restartCount > 0;
+  if (state?.waiting?.reason !== reason && !(state?.terminated && restartCount > 1) && !stillLooping) return undefined;
+  // Not its termination message, which is the application's own text and may hold a secret.
+  const exit = state?.terminated ?? lastState?.terminated;
+  const how = exit ? ` with code ${exit.exitCode} (${exit.reason ?? 'Error'})` : '';
+  const message = `Container ${name} of Pod ${pod} keeps exiting${how}. See kubectl logs --previous ${pod} -c ${name}`;
+  return { reason, message, stallsAt: AT_ONCE };
+}
+
+function sentence(text: string): string {
+  return text.endsWith('.') ? text : `${text}.`;
+}

@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { Website } from '@chandler/apis';
+import { findCondition, Pod, type ObjectRef } from '@chandler/kube';
+import { waitFor } from '@chandler/processes';
+import { startControlPlane, startService, type ControlPlane } from '@chandler/testing';
+import { afterAll, beforeAll } from 'vitest';
+
+export const deploy = join(import.meta.dirname, '../../../deploy');
+export const main = join(import.meta.dirname, '../dist/main.js');
+
+export let cluster: ControlPlane;
+
+/** Gives the test file a control plane with the CRDs and the operator's RBAC. */
+export function useCluster() {
+  beforeAll(async () => {
+    cluster = await startControlPlane({ crds: [join(deploy, 'crds')] });
+    await cluster.namespace('platform-system');
+    await cluster.apply([join(deploy, 'rbac/website-operator.yaml')]);
+  });
+  afterAll(() => cluster?.[Symbol.asyncDispose]());
+}
+
+export const startReplica = (env = {}, server?: string) =>
+  startService(cluster, {
+    main,
+    server,
+    serviceAccount: 'website-operator',
+    env: { CHANDLER_BACKOFF_MAX: '1s', CHANDLER_LEASE_DURATION: '1h', ...env },
+  });
+export const newRef = async () => ({ name: 'shop', namespace: await cluster.namespace() });
+export const get = (kind, ref: ObjectRef) => cluster.kube.get(kind, ref);
+export const conditionOf = async (ref: ObjectRef, type: string) => findCondition(await get(Website, ref), type);
+export const createSite = (metadata: ObjectRef, spec = {}) =>
+  cluster.kube.create(Website, {
+    apiVersion: Website.apiVersion,
+    kind: 'Website',
+    metadata,
+    spec: { image: 'nginx:1', ...spec },
+  });
+export const observed = (ref: ObjectRef) =>
+  waitFor('the Website to be reconciled', async () => {
+    const site = await get(Website, ref);
+    return site.status.observedGeneration === site.metadata.generation && site;
+  });
+
+export async function reconciledSite(spec = {}) {
+  const ref = await newRef();
+  await createSite(ref, spec);
+  await observed(ref);
+  return ref;
+}
+
+/** Plays the kubelet for the Pods that run `image`, until the Website is Available. */
+export async function rollOut(ref: ObjectRef, image = 'nginx:1') {
+  await waitFor('the Website to be Available', async () => {
+    for (const pod of await cluster.kube.list(Pod, { namespace: ref.namespace })) {
+      if (pod.spec.containers[0].image !== image || pod.status.phase === 'Running') continue;
+      const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+      await cluster.kube.replaceStatus(Pod, { ...pod, status });
+    }
+    return findCondition(await observed(ref), 'Available').status === 'True';
+  });
+}
+
+/** Every optional field, with the values that the API server rewrites or leaves out. */
+export const EVERY_FIELD = {
+  env: [
+    { name: 'MODE', value: 'live' },
+    { name: 'EMPTY', value: '' },
+    { name: 'PASSWORD', valueFrom: { secretKeyRef: { name: 'db', key: 'password' } } },
+    { name: 'THEME', valueFrom: { configMapKeyRef: { name: 'look', key: 'theme', optional: false } } },
+  ],
+  envFrom: [{ secretRef: { name: 'db' }, prefix: 'DB_' }, { configMapRef: { name: 'look', optional: true } }],
+  resources: { requests: { cpu: '0.5', memory: '64Mi' }, limits: { cpu: 1 } },
+  imagePullSecrets: [{ name: 'registry' }],
+  healthPath: '/healthz?full=1',
+  host: 'shop.example.com',
+  tlsSecretName: 'wildcard',
+  ingressClassName: 'public',
+};

@@ -1,6 +1,7 @@
 import { DatabaseClaim } from '@chandler/apis';
 import { findCondition, Secret, type KubeClient } from '@chandler/kube';
 import { runProgram, waitFor } from '@chandler/processes';
+import type { Network } from '@chandler/testing';
 
 export const EXAMPLE_CLAIM = { namespace: 'default', name: 'test-db' };
 
@@ -30,10 +31,16 @@ export async function followClaim(
 }
 
 /** Logs in as an application would, with nothing but the Secret's `uri`, and returns the server's account of it. */
-export async function proveLogin(kube: KubeClient, secretName: string, home: string): Promise<string> {
+export async function proveLogin(
+  kube: KubeClient,
+  secretName: string,
+  home: string,
+  network?: Network,
+): Promise<string> {
   const secret = await kube.get(Secret, { namespace: EXAMPLE_CLAIM.namespace, name: secretName });
   if (!secret?.data?.uri) throw new Error(`Secret ${secretName} has no uri`);
   const query = `select format('%s on PostgreSQL %s', current_user, current_setting('server_version'))`;
   const args = ['--no-psqlrc', '--no-password', '--tuples-only', '--command', query, atob(secret.data.uri)];
-  return (await runProgram('psql', args, { env: { HOME: home, PGCONNECT_TIMEOUT: '20' } })).trim();
+  const env = { HOME: home, PGCONNECT_TIMEOUT: '20' };
+  return (await runProgram('psql', args, { env, namespaces: network?.namespaces })).trim();
 }

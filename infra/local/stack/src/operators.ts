@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LocalCloud } from '@chandler/local-cloud';
 import { runProgram } from '@chandler/processes';
-import { startService, type ControlPlane, type Service, type Vault } from '@chandler/testing';
+import { startService, type ControlPlane, type Network, type Service, type Vault } from '@chandler/testing';
 import { inRepository } from './repository.ts';
 
 export const OPERATORS = ['database-claim-operator', 'website-operator'] as const;
@@ -14,6 +14,8 @@ export interface Surroundings {
   cluster: ControlPlane;
   vault: Vault;
   cloud: LocalCloud;
+  /** The node's, if there is one. Databases' endpoints are then addresses in it. */
+  network: Network | undefined;
 }
 
 /** Each build replaces `dist`, so a stack runs copies, taken under the lock that `start` holds while it builds. */
@@ -27,11 +29,16 @@ export async function copyBundles(folder: string): Promise<void> {
 }
 
 export function startOperator(name: OperatorName, surroundings: Surroundings): Promise<Service> {
-  const { folder, cluster } = surroundings;
-  const settings = { ...databaseSettings(surroundings), CHANDLER_INSTALLATION: 'local' };
+  const { folder, cluster, vault, cloud, network } = surroundings;
+  const settings = {
+    ...databaseSettings(surroundings),
+    ...(network && { VAULT_ADDR: network.urlInside(vault.url), AWS_ENDPOINT_URL: network.urlInside(cloud.url) }),
+    CHANDLER_INSTALLATION: 'local',
+  };
   return startService(cluster, {
     main: join(folder, 'services', name, 'main.js'),
     serviceAccount: name,
+    network,
     env: { HOME: folder, ...(name === 'database-claim-operator' && settings) },
   });
 }

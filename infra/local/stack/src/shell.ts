@@ -4,20 +4,29 @@ import { delimiter, join, resolve } from 'node:path';
 import { databaseSettings, type Surroundings } from './operators.ts';
 
 /** Linked one by one: the toolchain's whole folder would also put its node, python and openssl before the user's. */
-const CLIENTS = ['kubectl', 'psql', 'mysql', 'valkey-cli'];
+const DATABASE_CLIENTS = ['psql', 'mysql', 'valkey-cli'];
 
 export function quote(word: string): string {
   return /^[\w/.:-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 /** Writes the file that points a shell at the stack, and returns its path. Tokens go there, never to the terminal. */
-export async function writeShellFile({ folder, cluster, vault }: Surroundings, valkeyUrl: string): Promise<string> {
+export async function writeShellFile(
+  { folder, cluster, vault, network }: Surroundings,
+  valkeyUrl: string,
+): Promise<string> {
   const bin = join(folder, 'bin');
   await mkdir(bin);
-  await Promise.all(CLIENTS.map((client) => symlink(locate(client), join(bin, client))));
+  const script = (name: string, command: string): Promise<void> =>
+    writeFile(join(bin, name), `#!/bin/sh\n${command} "$@"\n`, { mode: 0o700 });
+  const inNode = network && `exec ${[locate('nsenter'), ...network.namespaces].map(quote).join(' ')}`;
+  await symlink(locate('kubectl'), join(bin, 'kubectl'));
+  if (inNode) await script('in-node', inNode);
+  for (const client of DATABASE_CLIENTS) {
+    await (inNode ? script(client, `${inNode} ${quote(locate(client))}`) : symlink(locate(client), join(bin, client)));
+  }
   // With the user's home, it would write a cache there, and `vault login` would replace ~/.vault-token.
-  const wrapper = `#!/bin/sh\nHOME=${quote(folder)} exec ${quote(locate('vault'))} "$@"\n`;
-  await writeFile(join(bin, 'vault'), wrapper, { mode: 0o700 });
+  await script('vault', `HOME=${quote(folder)} exec ${quote(locate('vault'))}`);
 
   const variables = {
     KUBECONFIG: cluster.kubeconfig,

@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { NODE_PROGRAMS } from '@chandler/local-node';
 import { scratchFolder } from '@chandler/processes';
 import { Lifetime } from './lifetime.ts';
 import { OPERATORS } from './operators.ts';
@@ -9,7 +10,7 @@ import { supervise, type Supervisor } from './supervisor.ts';
 const SERVERS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'vault', 'valkey-server'];
 
 /** Runs the stack until a signal or a failure, removes every trace of it, and returns the exit code. */
-export async function runStack(): Promise<number> {
+export async function runStack({ withNode }: { withNode: boolean }): Promise<number> {
   const lifetime = new Lifetime();
   const fail = lifetime.end.bind(lifetime);
   // Never removed: Ctrl-C arrives twice, from the terminal and from npm.
@@ -28,8 +29,8 @@ export async function runStack(): Promise<number> {
     const folder = (await lifetime.own(() => scratchFolder('stack'))).path;
     const logs = join(folder, 'logs');
     await lifetime.run(() => mkdir(logs));
-    supervisor = supervise({ names: [...SERVERS, ...OPERATORS], logs, onExit: fail });
-    await startUp({ lifetime, supervisor, folder, logs });
+    supervisor = supervise({ names: [...SERVERS, ...NODE_PROGRAMS, ...OPERATORS], logs, onExit: fail });
+    await startUp({ lifetime, supervisor, folder, logs, withNode });
   }
   console.log('Starting the local stack');
   begin().catch(fail);

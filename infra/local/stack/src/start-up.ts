@@ -1,5 +1,7 @@
+import { busyboxImage, nginxImage, psqlImage } from '@chandler/images';
 import { startLocalCloud } from '@chandler/local-cloud';
-import { startControlPlane, startValkey, startVault, type ControlPlane } from '@chandler/testing';
+import { HOST_ADDRESS, startNode } from '@chandler/local-node';
+import { startControlPlane, startValkey, startVault, type ControlPlane, type Network } from '@chandler/testing';
 import { EXAMPLE_CLAIM, followClaim, proveLogin } from './claim.ts';
 import { applyExamples } from './examples.ts';
 import { instructions } from './instructions.ts';
@@ -8,7 +10,7 @@ import { copyBundles, OPERATORS, startOperator } from './operators.ts';
 import { inRepository } from './repository.ts';
 import { writeOperatorFile, writeShellFile } from './shell.ts';
 import type { Supervisor } from './supervisor.ts';
-import { describeWebsite, EXAMPLE_WEBSITE } from './website.ts';
+import { describeWebsite, EXAMPLE_WEBSITE, proveServing } from './website.ts';
 
 /** Long enough to see a claim in Provisioning. */
 const TRANSITION_MS = 2000;
@@ -18,14 +20,22 @@ export interface Site {
   supervisor: Supervisor;
   folder: string;
   logs: string;
+  withNode: boolean;
 }
 
 function progress(subject: string, text: string): void {
   console.log(`${subject.padEnd(25)}${text}`);
 }
 
+async function startCluster(withNode: boolean): Promise<ControlPlane & { network?: Network }> {
+  const crds = [inRepository('deploy/crds')];
+  if (!withNode) return startControlPlane({ crds });
+  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), busyboxImage(), psqlImage()]);
+  return startNode({ crds, images });
+}
+
 /** Starts every part, takes the examples as far as they go, and says how to use them. */
-export async function startUp({ lifetime, supervisor, folder, logs }: Site): Promise<void> {
+export async function startUp({ lifetime, supervisor, folder, logs, withNode }: Site): Promise<void> {
   async function start<Part extends AsyncDisposable & { url: string }>(
     name: string,
     begin: () => Promise<Part>,
@@ -36,18 +46,24 @@ export async function startUp({ lifetime, supervisor, folder, logs }: Site): Pro
     return part;
   }
 
+  const endpointAddress = withNode ? HOST_ADDRESS : undefined;
   const [cluster, vault, valkey, cloud] = await Promise.all([
     start(
       'Kubernetes',
-      () => startControlPlane({ crds: [inRepository('deploy/crds')] }),
-      ' (etcd, kube-apiserver, kube-controller-manager)',
+      () => startCluster(withNode),
+      ` (etcd, kube-apiserver, kube-controller-manager${withNode ? ', and a node' : ''})`,
     ),
     start('Vault', startVault),
     start('Valkey', startValkey),
-    start('Local cloud', () => startLocalCloud({ transitionMs: TRANSITION_MS }), ' (stands in for AWS)'),
+    start(
+      'Local cloud',
+      () => startLocalCloud({ transitionMs: TRANSITION_MS, endpointAddress }),
+      ' (stands in for AWS)',
+    ),
     lifetime.run(() => copyBundles(folder)),
   ]);
-  const surroundings = { folder, cluster, vault, cloud };
+  const { network } = cluster;
+  const surroundings = { folder, cluster, vault, cloud, network };
 
   await lifetime.run(() => applyRules(cluster));
   progress('Applied', 'deploy/crds, deploy/rbac, deploy/policies');
@@ -64,13 +80,16 @@ export async function startUp({ lifetime, supervisor, folder, logs }: Site): Pro
     const output = supervisor.tail('database-claim-operator');
     throw new Error(`${(error as Error).message}. The end of database-claim-operator's output:\n${output}`);
   });
-  const login = await lifetime.run(() => proveLogin(cluster.kube, secret, folder));
+  const login = await lifetime.run(() => proveLogin(cluster.kube, secret, folder, network));
   progress('psql', `Logged in as ${login}, with the uri from Secret ${secret}`);
-  progress(`Website ${EXAMPLE_WEBSITE.name}`, await describeWebsite(cluster.kube, lifetime.signal));
+  const website = await lifetime.run(() =>
+    network ? proveServing(cluster.kube, network, lifetime.signal) : describeWebsite(cluster.kube, lifetime.signal),
+  );
+  progress(`Website ${EXAMPLE_WEBSITE.name}`, website);
 
   await lifetime.run(() => writeOperatorFile(surroundings));
   const shellFile = await lifetime.run(() => writeShellFile(surroundings, valkey.url));
-  console.log(instructions({ shellFile, secret, logs, operators }));
+  console.log(instructions({ shellFile, secret, logs, operators, withNode }));
 }
 
 async function applyRules(cluster: ControlPlane): Promise<void> {

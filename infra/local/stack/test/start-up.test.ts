@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
+import { runProgram, startProgram } from '@chandler/processes';
 import { expect, it } from 'vitest';
-import { npmStart } from './terminal.ts';
+import { npmStart, START } from './terminal.ts';
 
 it('explains itself with --help, without building', async () => {
   await using stack = await npmStart({ args: ['--help'], nx: 'exit 1' });
@@ -65,4 +66,15 @@ it('names a part that dies while another waits for it', async () => {
   expect(await stack.closed).toBe(1);
   expect(stack.output()).toContain('etcd died (SIGKILL)');
   expect(await stack.leftovers()).toEqual([]);
+});
+
+// As root it runs as nobody, who cannot read a checkout in a private home.
+const readable = await runProgram('test', ['-x', START], { unprivileged: true }).then(
+  () => true,
+  () => false,
+);
+it.runIf(readable)('says that --node needs root, and builds nothing', async () => {
+  const stack = startProgram(START, ['--node'], { unprivileged: true });
+  expect(await stack.exited).toBe(1);
+  expect(stack.output()).toBe('The local node and the cluster tests need root; run this with sudo.\n');
 });

@@ -109,7 +109,7 @@ export async function npmStart({ args = [], nx = 'true' } = {}) {
       shell.child.stdin.on('error', () => undefined).end(input);
       return (await shell).stdout;
     },
-    commands: () => /another terminal:\n\n(.*?)\n\n/s.exec(output)[1].split('\n'),
+    commands: () => /another terminal[^:]*:\n\n(.*?)\n\n/s.exec(output)[1].split('\n'),
     [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
 }

@@ -1,0 +1,84 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+    tags: ['v[0-9]+.[0-9]+.[0-9]+*']
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    # The local node needs Debian 12's packages, root, and namespaces of its own.
+    container:
+      image: node:24.13.0-bookworm
+      options: --privileged --init
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: .ci/run
+
+  # Every run builds and starts the images. Only a version tag publishes them.
+  images:
+    needs: test
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Build each image and start its Node
+        run: |
+          for main in services/*/src/main.ts; do
+            service=$(basename "${main%/src/main.ts}")
+            docker build --file infra/images/Dockerfile --build-arg "SERVICE=$service" --tag "$service" .
+            docker run --rm --read-only --entrypoint node "$service" --check /app/main.js
+          done
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: images
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: read
+      packages: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: docker/setup-buildx-action@v3
+      - uses: azure/setup-helm@v4
+        with:
+          version: v4.2.0
+      - uses: docker/login-action@v3
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - name: Name the release
+        run: |
+          echo "REGISTRY=ghcr.io/${GITHUB_REPOSITORY,,}" >>"$GITHUB_ENV"
+          echo "VERSION=${GITHUB_REF_NAME#v}" >>"$GITHUB_ENV"
+      - name: Publish the images
+        run: |
+          for main in services/*/src/main.ts; do
+            service=$(basename "${main%/src/main.ts}")
+            docker buildx build --file infra/images/Dockerfile --build-arg "SERVICE=$service" \
+              --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+              --platform linux/amd64,linux/arm64 --tag "$REGISTRY/$service:$VERSION" --push .
+          done
+      # Last, so that no published chart names an image that is missing.
+      - name: Publish the chart
+        run: |
+          helm package deploy/chart --version "$VERSION" --app-version "$VERSION" --destination "$RUNNER_TEMP"
+          helm push "$RUNNER_TEMP/chandler-$VERSION.tgz" "oci://$REGISTRY/charts"

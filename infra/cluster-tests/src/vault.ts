@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { createServer } from 'node:tls';
+import { HOST_ADDRESS, type LocalNode } from '@chandler/local-node';
+import { issueCertificate, reservePort } from '@chandler/processes';
+import type { Vault } from '@chandler/testing';
+
+export interface VaultForPods extends Disposable {
+  address: string;
+  ca: string;
+}
+
+/** Serves Vault to Pods over TLS, with a private authority as most installations have. */
+export async function serveOverTls(vault: Vault): Promise<VaultForPods> {
+  const { ca, cert, key } = await issueCertificate([HOST_ADDRESS]);
+  const port = await reservePort();
+  const server = createServer({ cert, key }, (client) => {
+    pipeline(client, connect(Number(new URL(vault.url).port), '127.0.0.1'), client, () => undefined);
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening');
+  return { address: `https://${HOST_ADDRESS}:${port}`, ca, [Symbol.dispose]: () => void server.close() };
+}
+
+export interface VaultRole {
+  serviceAccount: string;
+  namespace: string;
+  policy: string;
+}
+
+/** Turns on the Kubernetes login, with a role named after the ServiceAccount. */
+export async function allowLogin(vault: Vault, node: LocalNode, role: VaultRole): Promise<void> {
+  const { serviceAccount, namespace, policy } = role;
+  await node.kubectl('create', 'serviceaccount', 'vault');
+  const delegation = ['--clusterrole=system:auth-delegator', '--serviceaccount=default:vault'];
+  await node.kubectl('create', 'clusterrolebinding', 'vault', ...delegation);
+  await vault.call('POST', 'sys/auth/kubernetes', { type: 'kubernetes' });
+  await vault.call('POST', 'auth/kubernetes/config', {
+    kubernetes_host: node.url,
+    kubernetes_ca_cert: node.ca,
+    token_reviewer_jwt: (await node.kubectl('create', 'token', 'vault', '--duration=24h')).trim(),
+  });
+  await vault.call('PUT', `sys/policies/acl/${serviceAccount}`, { policy });
+  await vault.call('POST', `auth/kubernetes/role/${serviceAccount}`, {
+    bound_service_account_names: serviceAccount,
+    bound_service_account_namespaces: namespace,
+    token_policies: serviceAccount,
+  });
+}

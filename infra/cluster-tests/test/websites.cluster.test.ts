@@ -1,0 +1,81 @@
+import { nginxImage } from '@chandler/images';
+import { findCondition } from '@chandler/kube';
+import { startProgram } from '@chandler/processes';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { REPOSITORY, startPlatform } from '../src/index.ts';
+
+let platform;
+
+beforeAll(async () => {
+  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine')]);
+  const values = { serviceDefaults: { replicas: 1 }, services: { 'database-claim-operator': { enabled: false } } };
+  platform = await startPlatform({ images, values });
+}, 300_000);
+afterAll(() => platform?.[Symbol.asyncDispose]());
+
+/** The example Website, in a namespace of its own, once it answers through its Service. */
+async function exampleSite() {
+  const { node } = platform;
+  const namespace = await node.namespace();
+  const kubectl = (...args) => node.kubectl('--namespace', namespace, ...args);
+  const get = async (...what) => JSON.parse(await kubectl('get', ...what, '--output=json'));
+  async function condition(type) {
+    const site = await get('website/hello-ceytech');
+    return site.status.observedGeneration === site.metadata.generation ? findCondition(site, type) : undefined;
+  }
+  const available = () => expect.poll(() => condition('Available')).toMatchObject({ status: 'True' });
+
+  await kubectl('apply', '--filename', `${REPOSITORY}/deploy/examples/website.yaml`);
+  await available();
+  const url = `http://${(await get('service/hello-ceytech')).spec.clusterIP}`;
+  await expect.poll(() => node.run('curl', '-fsm2', url)).toContain('Welcome to nginx');
+  return {
+    condition,
+    available,
+    podImages: async () => (await get('pods')).items.map(({ spec }) => spec.containers[0].image),
+    setImage: (image) =>
+      kubectl('patch', 'website/hello-ceytech', '--type=merge', '-p', JSON.stringify({ spec: { image } })),
+    async visit() {
+      const options = { namespaces: node.network.namespaces, stopSignal: 'SIGTERM' };
+      const visitor = startProgram(process.execPath, [`${import.meta.dirname}/visitor.ts`, url], options);
+      await visitor.ready(visitor.output);
+      return visitor;
+    },
+  };
+}
+
+async function outcomesOf(visitor) {
+  expect(await Promise.race([visitor.exited, 'still visiting'])).toBe('still visiting');
+  await visitor.stop();
+  return [...new Set(visitor.output().trim().split('\n'))];
+}
+
+test('the example Website answers through its Service, and drops no request during an image change', async () => {
+  const site = await exampleSite();
+  await using visitor = await site.visit();
+
+  await site.setImage('nginx:1.28-alpine');
+  await site.available();
+  await expect.poll(site.podImages).toEqual(['nginx:1.28-alpine', 'nginx:1.28-alpine']);
+
+  expect(await outcomesOf(visitor)).toEqual(['200 nginx:1.27-alpine', '200 nginx:1.28-alpine']);
+});
+
+test("an image that cannot be pulled makes it Stalled with the Pod's reason, while the old Pods serve", async () => {
+  const site = await exampleSite();
+  await using visitor = await site.visit();
+
+  await site.setImage('localhost/chandler/missing:dev');
+  await expect
+    .poll(() => site.condition('Stalled'))
+    .toMatchObject({
+      status: 'True',
+      reason: expect.stringMatching(/ImagePull/),
+      message: expect.stringContaining('localhost/chandler/missing:dev'),
+    });
+
+  await site.setImage('nginx:1.27-alpine');
+  await site.available();
+  expect(await site.condition('Stalled')).toBeUndefined();
+  expect(await outcomesOf(visitor)).toEqual(['200 nginx:1.27-alpine']);
+});

@@ -1,0 +1,19 @@
+import { expect, it } from 'vitest';
+import { npmStart } from './terminal.ts';
+
+it('runs the example Website with --node, prints commands that work, and leaves nothing after Ctrl-C', async () => {
+  await using stack = await npmStart({ args: ['--node'] });
+  await stack.prints('Ctrl-C stops');
+  expect(stack.output()).toMatch(/psql +Logged in as .*hello-ceytech +Available/s);
+
+  const printed = await stack.paste(stack.commands(), 'select 6 * 7 as answer;');
+  expect(printed).toMatch(/test-db .*Ready.*hello-ceytech.*Welcome to nginx.*answer.*42/s);
+  for (const [, metrics] of stack.output().matchAll(/ {2}metrics +(.*)/g)) {
+    expect(await (await fetch(metrics)).text()).toContain('leader_election_master_status');
+  }
+
+  stack.signalGroup('SIGINT');
+  await stack.closed;
+  expect(stack.output()).toMatch(/Stopped\n$/);
+  expect(await stack.leftovers()).toEqual([]);
+}, 240_000);

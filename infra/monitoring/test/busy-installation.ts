@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { DatabaseClaim } from '@chandler/apis';
+import { findCondition } from '@chandler/kube';
+import { startLocalCloud } from '@chandler/local-cloud';
+import { waitFor } from '@chandler/processes';
+import { startControlPlane, startService, startVault } from '@chandler/testing';
+import { startPrometheus } from './prometheus.ts';
+
+const REPO = join(import.meta.dirname, '../../..');
+const apiVersion = 'infra.platform.example.com/v1alpha1';
+const REPLICAS = { 'database-claim-operator': 3, 'website-operator': 1 };
+
+/**
+ * The built operators under a Prometheus, after enough has happened to give every metric data. `shop` ends with a Ready
+ * claim that drifted, a blocked deletion and a claim over its quota; `blog` with one Ready claim.
+ */
+export async function startBusyInstallation(stack) {
+  const cluster = stack.use(await startControlPlane({ crds: [`${REPO}/deploy/crds`], controllerManager: false }));
+  const vault = stack.use(await startVault());
+  const cloud = stack.use(await startLocalCloud({ engines: false }));
+  await cluster.namespace('platform-system');
+  await cluster.apply([`${REPO}/deploy/rbac`]);
+  const env = {
+    ...cloud.env,
+    VAULT_ADDR: vault.url,
+    VAULT_TOKEN: vault.token,
+    CHANDLER_INSTALLATION: 'test',
+    CHANDLER_SWEEP_INTERVAL: '1s',
+    CHANDLER_BACKOFF_MAX: '2s',
+  };
+  const jobs = {};
+  for (const [name, length] of Object.entries(REPLICAS)) {
+    const options = { main: `${REPO}/services/${name}/dist/main.js`, serviceAccount: name, env };
+    jobs[name] = await Promise.all(Array.from({ length }, async () => stack.use(await startService(cluster, options))));
+  }
+  const prometheus = await startPrometheus(stack, jobs);
+
+  const region = 'eu-west-1';
+  const aws = cloud.region({ region });
+  const spec = { region, quota: { claims: 2, storageGB: 100 } };
+  await cluster.apply([{ apiVersion, kind: 'DatabaseClass', metadata: { name: 'staging' }, spec }]);
+  const reaches = (ref, type) =>
+    waitFor(`${ref.name} to be ${type}`, async () => {
+      const live = await cluster.kube.get(DatabaseClaim, ref);
+      return findCondition(live, type)?.status === 'True' && live;
+    });
+  async function claim(namespace, name, engine, becomes) {
+    const metadata = { namespace: await cluster.namespace(namespace), name };
+    const spec = { engine, storageGB: engine === 'redis' ? 1 : 20, environment: 'staging' };
+    await cluster.apply([{ apiVersion, kind: 'DatabaseClaim', metadata, spec }]);
+    return reaches(metadata, becomes);
+  }
+
+  const orders = await claim('shop', 'orders', 'postgres', 'Synced');
+  const doomed = await claim('shop', 'doomed', 'mysql', 'Synced');
+  await claim('blog', 'cache', 'redis', 'Synced');
+  await claim('shop', 'surplus', 'postgres', 'Stalled');
+  await cluster.kubectl('apply', '--namespace=shop', `--filename=${REPO}/deploy/examples/website.yaml`);
+
+  aws.patch(orders.status.location.identifier, { PubliclyAccessible: true });
+  aws.quotas.snapshots = 0;
+  await cluster.kube.delete(DatabaseClaim, doomed.metadata);
+  await reaches(doomed.metadata, 'Stalled');
+  cloud.inject({ match: ({ action }) => action === 'DescribeDBInstances', times: 1, error: { code: 'Throttling' } });
+
+  return { prometheus, jobs };
+}

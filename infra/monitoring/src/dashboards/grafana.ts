@@ -52,6 +52,7 @@ const TAGS = ['chandler'];
 const GRID_WIDTH = 24;
 const MAX_ACROSS = 4;
 
+/* eslint-disable @typescript-eslint/no-deprecated -- every Grafana loads the classic schema; only recent ones load its successor */
 export function grafanaDashboard({ uid, title, variables, rows }: Board): Dashboard {
   const dashboard = new DashboardBuilder(title)
     .uid(uid)

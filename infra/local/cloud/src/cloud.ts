@@ -76,6 +76,7 @@ export async function startLocalCloud(options: LocalCloudOptions = {}): Promise<
       instances: new Map(),
       snapshots: new Map(),
       retainedBackups: [],
+      shippedLogs: new Map(),
       groups: new Map(),
       cacheSnapshots: new Map(),
     };

@@ -15,10 +15,19 @@ export function resolveEngine(name: string): CacheEngine {
   return engine === 'redis' || engine === 'valkey' ? engine : badValue(`Invalid engine: ${name}. Use redis or valkey.`);
 }
 
+function requestName(version: string): string {
+  return version.split('.', 2).join('.');
+}
+
+/** As a request names them, oldest first. */
+export function versionsOf(engine: CacheEngine): string[] {
+  return VERSIONS[engine].map(requestName);
+}
+
 /** Default: the newest. */
 export function resolveVersion(engine: CacheEngine, asked?: string): string {
   return (
-    VERSIONS[engine].findLast((it) => asked === undefined || asked === it || asked === it.split('.', 2).join('.')) ??
+    VERSIONS[engine].findLast((it) => asked === undefined || asked === it || asked === requestName(it)) ??
     badCombination(`Cannot find version ${asked ?? ''} for ${engine}`)
   );
 }

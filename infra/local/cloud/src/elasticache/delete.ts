@@ -1,7 +1,7 @@
 import { action, flag, optional, text } from '../wire/action.ts';
 import { badValue } from '../wire/errors.ts';
 import { checkAvailable, describeGroup, findGroup } from './group.ts';
-import { takeSnapshot } from './snapshots.ts';
+import { dropAutomaticSnapshots, takeSnapshot } from './snapshots.ts';
 
 const deleteInput = {
   ReplicationGroupId: text,
@@ -21,7 +21,10 @@ export const DeleteReplicationGroup = action(deleteInput, (input, region) => {
   life.enter({
     status: 'deleting',
     work: () => Promise.all([final?.life.idle, database.destroy()]),
-    finish: () => region.groups.delete(fields.ReplicationGroupId),
+    async finish() {
+      region.groups.delete(fields.ReplicationGroupId);
+      await dropAutomaticSnapshots(region, fields.ReplicationGroupId);
+    },
   });
   return { ReplicationGroup: describeGroup(region, group) };
 });

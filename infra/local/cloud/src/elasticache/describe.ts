@@ -1,5 +1,6 @@
 import { action, flag, optional, text } from '../wire/action.ts';
 import { page, paging, selects } from '../wire/listing.ts';
+import { familyOf, versionsOf } from './catalog.ts';
 import { describeGroup, describeMembers, findGroup, findGroupOfMember } from './group.ts';
 
 const groupsInput = { ...paging, ...optional({ ReplicationGroupId: text }) };
@@ -25,4 +26,25 @@ export const DescribeCacheClusters = action(clustersInput, (input, region) => {
     : (region.frozen?.clusters ?? [...region.groups.values()].flatMap((group) => describeMembers(region, group)));
   const { items, Marker } = page(all, (it) => it.CacheClusterId, input);
   return { CacheClusters: input.ShowCacheNodeInfo ? items : items.map(({ CacheNodes, ...rest }) => rest), Marker };
+});
+
+const versionsInput = {
+  ...paging,
+  ...optional({ Engine: text, EngineVersion: text, CacheParameterGroupFamily: text, DefaultOnly: flag }),
+};
+
+export const DescribeCacheEngineVersions = action(versionsInput, (input) => {
+  const engines = (['redis', 'valkey'] as const).filter((engine) => selects(input.Engine, engine));
+  const all = engines.flatMap((Engine) =>
+    versionsOf(Engine)
+      .map((EngineVersion) => ({ Engine, EngineVersion, CacheParameterGroupFamily: familyOf(Engine, EngineVersion) }))
+      .filter(
+        (it) =>
+          selects(input.EngineVersion, it.EngineVersion) &&
+          selects(input.CacheParameterGroupFamily, it.CacheParameterGroupFamily),
+      )
+      .slice(input.DefaultOnly ? -1 : 0),
+  );
+  const { items, Marker } = page(all, (it) => `${it.Engine} ${it.EngineVersion}`, input);
+  return { CacheEngineVersions: items, Marker };
 });

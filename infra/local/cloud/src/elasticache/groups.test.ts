@@ -164,3 +164,16 @@ describe('a group', () => {
     ]);
   });
 });
+
+it('lists the versions of an engine, and cancels a pending upgrade when asked for the running one', async () => {
+  const { cache, createGroup, modifyGroup } = await setUp();
+  const { CacheEngineVersions } = await cache.describeCacheEngineVersions({ Engine: 'redis' });
+  expect(CacheEngineVersions.map((it) => it.EngineVersion)).toEqual(['6.2', '7.0', '7.1']);
+  await createGroup({ EngineVersion: '6.2' });
+  const pendingAfter = async (EngineVersion) => {
+    await modifyGroup({ EngineVersion });
+    return (await cache.describeCacheClusters({})).CacheClusters[0].PendingModifiedValues?.EngineVersion;
+  };
+  expect(await pendingAfter('7.1')).toBe('7.1.0');
+  expect(await pendingAfter('6.2')).toBeUndefined();
+});

@@ -50,6 +50,12 @@ export const DeleteSnapshot = action({ SnapshotName: text }, ({ SnapshotName }, 
   return { Snapshot: describeCacheSnapshot(snapshot) };
 });
 
+/** The filter and the reply have different words for the same thing. */
+const REPORTED_SOURCES = new Map<string | undefined, string>([
+  ['user', 'manual'],
+  ['system', 'automated'],
+]);
+
 const describeInput = {
   ...paging,
   ...origin,
@@ -62,8 +68,7 @@ export const DescribeSnapshots = action(describeInput, (input, region) => {
   const all =
     (isEmpty(selectors) ? region.frozen?.cacheSnapshots : undefined) ??
     (name ? [findSnapshot(region, name)] : [...region.cacheSnapshots.values()]).map(describeCacheSnapshot);
-  // The filter says `user` for what the reply calls `manual`.
-  const source = input.SnapshotSource === 'user' ? 'manual' : input.SnapshotSource;
+  const source = REPORTED_SOURCES.get(input.SnapshotSource) ?? input.SnapshotSource;
   const matching = all.filter(
     (it) =>
       selects(input.ReplicationGroupId, it.ReplicationGroupId) &&

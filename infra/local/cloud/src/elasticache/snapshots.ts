@@ -1,6 +1,6 @@
 import type { Snapshot } from '@aws-sdk/client-elasticache';
 import type { Image } from '../engines/image.ts';
-import { newIdentifier } from '../region/identifiers.ts';
+import { datedName, newIdentifier } from '../region/identifiers.ts';
 import { Lifecycle } from '../region/lifecycle.ts';
 import { arnOf, type Region } from '../region/region.ts';
 import type { Tag } from '../region/tags.ts';
@@ -39,7 +39,33 @@ export function restorable(region: Region, name: string): CacheSnapshot {
 export function takeSnapshot(region: Region, group: Group, requestedName: string, member?: string): CacheSnapshot {
   const name = newIdentifier('SnapshotName', requestedName, 40);
   if (region.cacheSnapshots.has(name)) refuse('SnapshotAlreadyExistsFault', `A snapshot named ${name} already exists.`);
+  return addSnapshot(region, group, name, 'manual', member);
+}
 
+export function takeAutomaticSnapshot(region: Region, group: Group): Promise<void> {
+  const { SnapshottingClusterId: member, ReplicationGroupId } = group.fields;
+  const name = datedName(`automatic.${member ?? ReplicationGroupId}`, region.now(), region.cacheSnapshots);
+  const snapshot = addSnapshot(region, group, name, 'automated', member);
+  group.life.enter({ status: 'snapshotting', work: () => snapshot.life.idle });
+  return group.life.idle;
+}
+
+/** Unlike RDS, ElastiCache cannot retain them when their group goes. */
+export async function dropAutomaticSnapshots(region: Region, groupId: string): Promise<void> {
+  const dropped = [...region.cacheSnapshots.values()].filter(
+    ({ fields, source }) => fields.SnapshotSource === 'automated' && source.ReplicationGroupId === groupId,
+  );
+  for (const { fields } of dropped) region.cacheSnapshots.delete(fields.SnapshotName);
+  await Promise.all(dropped.map(async ({ image }) => image?.release()));
+}
+
+function addSnapshot(
+  region: Region,
+  group: Group,
+  name: string,
+  type: 'manual' | 'automated',
+  member?: string,
+): CacheSnapshot {
   const source = structuredClone(group.fields);
   const CacheClusterId = member ?? source.MemberClusters[0];
   const snapshot: CacheSnapshot = {
@@ -48,7 +74,7 @@ export function takeSnapshot(region: Region, group: Group, requestedName: string
     fields: {
       SnapshotName: name,
       ARN: arnOf(region, 'elasticache', `snapshot:${name}`),
-      SnapshotSource: 'manual',
+      SnapshotSource: type,
       ReplicationGroupId: source.ReplicationGroupId,
       ReplicationGroupDescription: source.Description,
       CacheClusterId,

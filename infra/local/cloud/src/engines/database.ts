@@ -5,6 +5,7 @@ import { Image } from './image.ts';
 
 /** The engine behind one instance or group. Operations run one at a time, in the order of the calls. */
 export interface Database {
+  readonly login: Login;
   /** Does nothing if it is running. Resolves with its port, which never changes. */
   start(): Promise<number>;
   stop(): Promise<void>;
@@ -42,16 +43,21 @@ export class RealDatabase implements Database {
     this.#server = { folder: host.newFolder(), port: 0, login, requireTls };
   }
 
+  get login(): Login {
+    return this.#server.login;
+  }
+
   start(): Promise<number> {
     return this.#inTurn(async () => {
       const { driver } = this.#host;
       const first = this.#server.port === 0;
+      const contents = await this.#image.folder();
       if (first) {
         this.#server.port = await reservePort();
-        await copyFolder(this.#image.folder ?? (await this.#host.template()), this.#server.folder);
+        await copyFolder(contents ?? (await this.#host.template()), this.#server.folder);
       }
       this.#program ??= await driver.start(this.#server);
-      if (first && !this.#image.folder) await driver.provision(this.#server);
+      if (first && !contents) await driver.provision(this.#server);
       return this.#server.port;
     });
   }
@@ -102,6 +108,7 @@ export class RealDatabase implements Database {
 export function absentDatabase(port: number, { image }: DatabaseOptions): Database {
   const done = (): Promise<void> => Promise.resolve();
   return {
+    login: image.login,
     start: () => Promise.resolve(port),
     snapshot: () => Promise.resolve(new Image(image.login)),
     stop: done,

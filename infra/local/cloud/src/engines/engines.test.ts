@@ -6,11 +6,11 @@ import pg from 'pg';
 import { describe, expect, it } from 'vitest';
 import { instanceInput, outcome, PASSWORD, setUp, TOKEN } from '../../test/fixture.ts';
 
-async function postgres(port, password, sql, ca) {
+async function postgres(port, password, sql, ca, user = 'app') {
   const client = new pg.Client({
     host: '127.0.0.1',
     port,
-    user: 'app',
+    user,
     password,
     database: 'shop',
     ssl: !!ca && { ca },
@@ -23,8 +23,8 @@ async function postgres(port, password, sql, ca) {
   }
 }
 
-async function mysql(port, password, sql, ca) {
-  const options = { host: '127.0.0.1', port, user: 'app', password, database: 'shop' };
+async function mysql(port, password, sql, ca, user = 'app') {
+  const options = { host: '127.0.0.1', port, user, password, database: 'shop' };
   const connection = await createConnection({ ...options, ssl: { ca } });
   try {
     return (await connection.query(sql))[0];
@@ -43,11 +43,28 @@ async function valkey(port, password, [command, ...args], ca) {
   }
 }
 
+const MASTER = {
+  postgres: {
+    may: [
+      'create role owners',
+      'grant owners to app',
+      'alter database shop owner to owners',
+      'reassign owned by app to owners',
+      "create role other login password 'other-password' in role owners",
+    ],
+    mayNot: ['create role root superuser', '42501'],
+  },
+  mysql: {
+    may: ["create user other identified by 'other-password' require ssl", 'grant all on shop.* to other'],
+    mayNot: ['set global max_connections = 10', 'ER_SPECIFIC_ACCESS_DENIED_ERROR'],
+  },
+};
+
 describe.each([
   { Engine: 'postgres', EngineVersion: '16', run: postgres, denied: '28P01' },
   { Engine: 'mysql', EngineVersion: '8.4', run: mysql, denied: 'ER_ACCESS_DENIED_ERROR' },
 ])('$Engine', ({ Engine, EngineVersion, run, denied }) => {
-  it('keeps its rows through a password change, a stop, a snapshot and a final snapshot', async () => {
+  it('keeps its rows and users through a password change, a stop, a snapshot and a final snapshot', async () => {
     const { cloud, rds, region, instance, createInstance, modify } = await setUp({ engines: true });
     const db = await createInstance({ Engine, EngineVersion });
     const sql = (target, password, text = 'select n from t order by n') =>
@@ -58,6 +75,13 @@ describe.each([
     };
     await sql(db, PASSWORD, 'create table t (n int)');
     await sql(db, PASSWORD, 'insert into t values (1)');
+    const {
+      may,
+      mayNot: [forbidden, refusal],
+    } = MASTER[Engine];
+    for (const statement of may) await sql(db, PASSWORD, statement);
+    expect(await outcome(sql(db, PASSWORD, forbidden))).toBe(refusal);
+    const asOther = (target) => run(target.Endpoint.Port, 'other-password', 'select n from t', cloud.ca, 'other');
     await rds.createDBSnapshot({ DBInstanceIdentifier: 'db', DBSnapshotIdentifier: 'early' });
     await instance();
     await sql(db, PASSWORD, 'insert into t values (2)');
@@ -66,6 +90,7 @@ describe.each([
     await modify({ MasterUserPassword: awkward });
     await instance();
     expect(await outcome(sql(db, PASSWORD))).toBe(denied);
+    expect(await asOther(db)).toHaveLength(2);
 
     await rds.stopDBInstance({ DBInstanceIdentifier: 'db' });
     await instance('db', 'stopped');
@@ -80,6 +105,7 @@ describe.each([
 
     const [early, final] = await Promise.all([restore('early'), restore('final')]);
     expect(await sql(early, PASSWORD)).toEqual([{ n: 1 }]);
+    expect(await asOther(early)).toEqual([{ n: 1 }]);
     expect(await sql(final, awkward)).toEqual([{ n: 1 }, { n: 2 }]);
   });
 });
@@ -111,6 +137,37 @@ describe('postgres', () => {
     const { DBSnapshotIdentifier } = region.snapshots('automated').at(-1);
     await rds.restoreDBInstanceFromDBSnapshot({ DBInstanceIdentifier: 'db', DBSnapshotIdentifier });
     expect(await postgres((await instance()).Endpoint.Port, PASSWORD, 'table t', cloud.ca)).toEqual([{ n: 7 }]);
+  });
+
+  it('restores the rows and the password of a point in time, also once it is deleted', async () => {
+    const { cloud, rds, region, instance, createInstance, modify } = await setUp({ engines: true });
+    const db = await createInstance();
+    const sql = (target, password, text = 'table t') => postgres(target.Endpoint.Port, password, text, cloud.ca);
+    const restore = async (id, input) => {
+      await rds.restoreDBInstanceToPointInTime({
+        TargetDBInstanceIdentifier: id,
+        SourceDbiResourceId: db.DbiResourceId,
+        ...input,
+      });
+      return instance(id);
+    };
+    await sql(db, PASSWORD, 'create table t as select 1 as n');
+    await region.shipLogs();
+    const RestoreTime = (await instance()).LatestRestorableTime;
+    await sql(db, PASSWORD, 'update t set n = 2');
+    await modify({ MasterUserPassword: 'second-password' });
+    await instance();
+    await region.shipLogs();
+    await sql(db, 'second-password', 'update t set n = 3');
+
+    const latest = { UseLatestRestorableTime: true };
+    const [past, present] = await Promise.all([restore('past', { RestoreTime }), restore('present', latest)]);
+    expect(await sql(past, PASSWORD)).toEqual([{ n: 1 }]);
+    expect(await sql(present, 'second-password')).toEqual([{ n: 3 }]);
+
+    await rds.deleteDBInstance({ DBInstanceIdentifier: 'db', SkipFinalSnapshot: true, DeleteAutomatedBackups: false });
+    await expect.poll(() => region.retainedBackups()).toHaveLength(1);
+    expect(await sql(await restore('db', latest), 'second-password')).toEqual([{ n: 2 }]);
   });
 
   it('stops answering when it vanishes, and leaves no server or file when the cloud stops', async () => {
@@ -162,6 +219,17 @@ describe('valkey', () => {
     expect(await accepts(undefined, second)).toEqual([true, true]);
     await change('SET', second);
     expect(await accepts(undefined, second)).toEqual([false, true]);
+  });
+
+  it('brings its keys back from an automatic snapshot, and refuses the old token', async () => {
+    const { cloud, region, port, createGroup } = await setUpGroup({ SnapshotRetentionLimit: 1 });
+    await valkey(port, TOKEN, ['SET', 'k', 'v'], cloud.ca);
+    await region.runBackups();
+    const [{ SnapshotName }] = region.cacheSnapshots('automated');
+    const { NodeGroups } = await createGroup({ ReplicationGroupId: 'copy', SnapshotName, AuthToken: second });
+    const get = (token) => valkey(NodeGroups[0].PrimaryEndpoint.Port, token, ['GET', 'k'], cloud.ca);
+    expect(await get(second)).toBe('v');
+    await expect(get(TOKEN)).rejects.toThrow();
   });
 
   it('brings its keys back from a final snapshot, under the new token', async () => {

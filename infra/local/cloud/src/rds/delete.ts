@@ -33,5 +33,5 @@ export const DeleteDBInstance = action(deleteInput, (input, region) => {
       else retainBackups(region, instance);
     },
   });
-  return { DBInstance: describeInstance(instance) };
+  return { DBInstance: describeInstance(region, instance) };
 });

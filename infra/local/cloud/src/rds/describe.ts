@@ -13,7 +13,7 @@ export const DescribeDBInstances = action(instancesInput, (input, region) => {
   const { DBInstanceIdentifier: id, Filters } = input;
   const all =
     (id || Filters?.length ? undefined : region.frozen?.instances) ??
-    (id ? [findInstance(region, id)] : [...region.instances.values()]).map(describeInstance);
+    (id ? [findInstance(region, id)] : [...region.instances.values()]).map((it) => describeInstance(region, it));
   const matching = filter(all, Filters, {
     'db-instance-id': (it) => [it.DBInstanceIdentifier, it.DBInstanceArn],
     'dbi-resource-id': (it) => [it.DbiResourceId],

@@ -48,10 +48,12 @@ export interface Instance {
   passwordChanges: number;
 }
 
-export function describeInstance({ fields, life, pending, passwordChanges }: Instance): DBInstance {
+export function describeInstance(region: Region, { fields, life, pending, passwordChanges }: Instance): DBInstance {
   return {
     ...fields,
     DBInstanceStatus: life.status,
+    ...(fields.BackupRetentionPeriod > 0 &&
+      fields.InstanceCreateTime && { LatestRestorableTime: new Date(region.now()) }),
     PendingModifiedValues: { ...pending, ...(passwordChanges > 0 && { MasterUserPassword: '****' }) },
   };
 }

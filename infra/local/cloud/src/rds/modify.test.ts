@@ -155,3 +155,12 @@ describe('versions', () => {
     await expect(now(change)).rejects.toThrow(/does not support/);
   });
 });
+
+it('cancels a pending upgrade when asked for the running version', async () => {
+  const { createInstance, modify } = await setUp();
+  const { EngineVersion } = await createInstance();
+  const pendingAfter = async (version) =>
+    (await modify({ EngineVersion: version, AllowMajorVersionUpgrade: true })).DBInstance.PendingModifiedValues;
+  expect((await pendingAfter('17')).EngineVersion).toMatch(/^17/);
+  expect((await pendingAfter(EngineVersion))?.EngineVersion).toBeUndefined();
+});

@@ -140,5 +140,5 @@ export const ModifyDBInstance = action(modifyInput, (input, region) => {
   if (startsPending && relievesFullDisk) life.forced = undefined;
   if (startsPending) applyPending(region, instance);
   if (input.MasterUserPassword !== undefined) changePassword(region, instance, input.MasterUserPassword);
-  return { DBInstance: describeInstance(instance) };
+  return { DBInstance: describeInstance(region, instance) };
 });

@@ -7,7 +7,7 @@ export const StopDBInstance = action({ DBInstanceIdentifier: text }, (input, reg
   const { life, database } = instance;
   if (life.status !== 'available' || instance.passwordChanges > 0) wrongState(instance, 'stop');
   life.enter({ status: 'stopping', work: () => database.stop(), finish: () => (life.resting = 'stopped') });
-  return { DBInstance: describeInstance(instance) };
+  return { DBInstance: describeInstance(region, instance) };
 });
 
 export const StartDBInstance = action({ DBInstanceIdentifier: text }, (input, region) => {
@@ -16,5 +16,5 @@ export const StartDBInstance = action({ DBInstanceIdentifier: text }, (input, re
   if (life.status !== 'stopped') wrongState(instance, 'start');
   life.forced = undefined;
   life.enter({ status: 'starting', work: () => database.start(), finish: () => (life.resting = 'available') });
-  return { DBInstance: describeInstance(instance) };
+  return { DBInstance: describeInstance(region, instance) };
 });

@@ -2,10 +2,11 @@ import type { ReplicationGroup, Snapshot as CacheSnapshotReply } from '@aws-sdk/
 import type { DBInstance, DBInstanceAutomatedBackup, DBSnapshot } from '@aws-sdk/client-rds';
 import { describeGroup, describeMembers, type Group, type GroupSettings } from '../elasticache/group.ts';
 import { applyPendingToGroup } from '../elasticache/modify.ts';
-import { describeCacheSnapshot } from '../elasticache/snapshots.ts';
+import { describeCacheSnapshot, dropAutomaticSnapshots, takeAutomaticSnapshot } from '../elasticache/snapshots.ts';
 import { applyPending } from '../rds/apply.ts';
 import { describeBackups, dropAutomatedSnapshots, takeAutomatedSnapshot } from '../rds/backups.ts';
 import { describeInstance, type Instance } from '../rds/instance.ts';
+import { shipLogs } from '../rds/restore-points.ts';
 import { describeSnapshot } from '../rds/snapshot.ts';
 import { isServing } from '../rds/statuses.ts';
 import type { NetworkAdditions } from './network.ts';
@@ -22,7 +23,8 @@ export interface RegionControls {
   snapshots(type?: 'manual' | 'automated'): DBSnapshot[];
   retainedBackups(): DBInstanceAutomatedBackup[];
   groups(): GroupView[];
-  cacheSnapshots(): CacheSnapshotReply[];
+  /** Default: the manual ones, which include final snapshots. */
+  cacheSnapshots(type?: 'manual' | 'automated'): CacheSnapshotReply[];
   /**
    * Forces the status of an instance, group or snapshot; its engine is not touched. It lasts until it is set again,
    * or until a call is accepted that ends it in AWS: a delete, a start when `stopped`, growth when `storage-full`.
@@ -35,8 +37,10 @@ export interface RegionControls {
   vanish(id: string): Promise<void>;
   /** Opens the maintenance window: whatever is serving starts to apply its pending changes. */
   runMaintenance(): void;
-  /** Opens the backup window: each serving instance that keeps backups takes an automated snapshot. */
+  /** Opens the backup window: each serving instance or group that keeps backups takes an automated snapshot. */
   runBackups(): Promise<void>;
+  /** Records a restore point of each serving instance that keeps backups. */
+  shipLogs(): Promise<void>;
   /** No transitional state ends until the returned function is called. */
   hold(): () => void;
   /** Unfiltered listings serve the present state until the returned function is called. */
@@ -47,7 +51,7 @@ export interface RegionControls {
 function listingsOf(region: Region): Listings {
   const groups = [...region.groups.values()];
   return structuredClone({
-    instances: [...region.instances.values()].map(describeInstance),
+    instances: [...region.instances.values()].map((it) => describeInstance(region, it)),
     snapshots: [...region.snapshots.values()].map(describeSnapshot),
     backups: describeBackups(region),
     groups: groups.map((group) => describeGroup(region, group)),
@@ -63,6 +67,7 @@ export function controlsOf(region: Region): RegionControls {
     return found;
   }
   const serving = (): Instance[] => [...region.instances.values()].filter(({ life }) => isServing(life.status));
+  const backedUp = (): Instance[] => serving().filter(({ fields }) => fields.BackupRetentionPeriod > 0);
 
   return {
     get quotas() {
@@ -71,7 +76,7 @@ export function controlsOf(region: Region): RegionControls {
     set quotas(quotas) {
       region.quotas = quotas;
     },
-    instances: () => structuredClone([...region.instances.values()].map(describeInstance)),
+    instances: () => structuredClone([...region.instances.values()].map((it) => describeInstance(region, it))),
     snapshots: (type = 'manual') =>
       structuredClone(
         [...region.snapshots.values()].map(describeSnapshot).filter(({ SnapshotType }) => SnapshotType === type),
@@ -79,7 +84,10 @@ export function controlsOf(region: Region): RegionControls {
     retainedBackups: () => structuredClone(region.retainedBackups),
     groups: () =>
       structuredClone([...region.groups.values()].map((it) => ({ ...it.fields, ...describeGroup(region, it) }))),
-    cacheSnapshots: () => structuredClone([...region.cacheSnapshots.values()].map(describeCacheSnapshot)),
+    cacheSnapshots: (type = 'manual') =>
+      structuredClone(
+        [...region.cacheSnapshots.values()].map(describeCacheSnapshot).filter((it) => it.SnapshotSource === type),
+      ),
 
     setStatus(id, status) {
       const isDatabase = region.instances.has(id) || region.groups.has(id);
@@ -99,7 +107,10 @@ export function controlsOf(region: Region): RegionControls {
       const instance = region.instances.get(id);
       life.abandon();
       (instance ? region.instances : region.groups).delete(id);
-      await Promise.all([database.destroy(), instance && dropAutomatedSnapshots(region, instance)]);
+      await Promise.all([
+        database.destroy(),
+        instance ? dropAutomatedSnapshots(region, instance) : dropAutomaticSnapshots(region, id),
+      ]);
     },
 
     runMaintenance() {
@@ -108,8 +119,17 @@ export function controlsOf(region: Region): RegionControls {
     },
 
     async runBackups() {
-      const due = serving().filter(({ fields }) => fields.BackupRetentionPeriod > 0);
-      await Promise.all(due.map((instance) => takeAutomatedSnapshot(region, instance)));
+      const groups = [...region.groups.values()].filter(
+        ({ fields, life }) => life.status === 'available' && fields.SnapshotRetentionLimit,
+      );
+      await Promise.all([
+        ...backedUp().map((instance) => takeAutomatedSnapshot(region, instance)),
+        ...groups.map((group) => takeAutomaticSnapshot(region, group)),
+      ]);
+    },
+
+    async shipLogs() {
+      await Promise.all(backedUp().map((instance) => shipLogs(region, instance)));
     },
 
     hold: () => region.pace.hold(),

@@ -10,3 +10,11 @@ export function newIdentifier(parameter: string, value: string, longest: number)
   }
   return value.toLowerCase();
 }
+
+/** Named for the minute, as in AWS. Tests are quicker than that, so a name in use moves on to the next minute. */
+export function datedName(prefix: string, now: number, taken: ReadonlyMap<string, unknown>): string {
+  for (let time = now; ; time += 60_000) {
+    const name = `${prefix}-${new Date(time).toISOString().slice(0, 16).replace(/[T:]/g, '-')}`;
+    if (!taken.has(name)) return name;
+  }
+}

@@ -4,6 +4,7 @@ import type { Group } from '../elasticache/group.ts';
 import type { CacheSnapshot } from '../elasticache/snapshots.ts';
 import type { Engines } from '../engines/engines.ts';
 import type { Instance } from '../rds/instance.ts';
+import type { RestorePoint } from '../rds/restore-points.ts';
 import type { Snapshot } from '../rds/snapshot.ts';
 import type { Network } from './network.ts';
 import type { Pace } from './pace.ts';
@@ -51,6 +52,8 @@ export interface Region {
   readonly instances: Map<string, Instance>;
   readonly snapshots: Map<string, Snapshot>;
   readonly retainedBackups: DBInstanceAutomatedBackup[];
+  /** By `DbiResourceId`. */
+  readonly shippedLogs: Map<string, RestorePoint[]>;
   readonly groups: Map<string, Group>;
   readonly cacheSnapshots: Map<string, CacheSnapshot>;
 }

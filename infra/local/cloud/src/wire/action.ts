@@ -11,6 +11,7 @@ export const integer = z
   .regex(/^-?\d+$/, 'expected an integer')
   .transform(Number);
 export const flag = z.enum(['true', 'false']).transform((value) => value === 'true');
+export const timestamp = z.iso.datetime({ offset: true }).transform((value) => new Date(value));
 
 export function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
   return z.preprocess((value) => (value === '' ? [] : value), z.array(item));

@@ -7,6 +7,7 @@ const builder = new Builder({ ignoreAttributes: false });
 const ITEM_NAMES: Partial<Record<string, string>> = {
   AccountQuotas: 'AccountQuota',
   CacheClusters: 'CacheCluster',
+  CacheEngineVersions: 'CacheEngineVersion',
   CacheNodes: 'CacheNode',
   DBEngineVersions: 'DBEngineVersion',
   DBInstanceAutomatedBackups: 'DBInstanceAutomatedBackup',

@@ -1,0 +1,117 @@
+import { Image } from '../engines/image.ts';
+import type { Region } from '../region/region.ts';
+import { action, flag, type Input, integer, optional, text, timestamp } from '../wire/action.ts';
+import { badCombination, badValue, refuse } from '../wire/errors.ts';
+import { describeBackups } from './backups.ts';
+import { describeInstance, findInstance, type Instance } from './instance.ts';
+import { launch, launchInput } from './launch.ts';
+import { type RestorePoint, restorePointsOf } from './restore-points.ts';
+import { findSnapshot } from './snapshot.ts';
+import { wrongState } from './statuses.ts';
+
+const restoreInput = { ...launchInput, ...optional({ Engine: text, DBName: text }) };
+type Origin = Omit<RestorePoint, 'time'>;
+
+/** The network, the parameter group, Multi-AZ and deletion protection are not inherited: they fall to the defaults. */
+function restore(region: Region, input: Input<typeof restoreInput>, { source, image }: Origin): object {
+  const {
+    Engine = source.Engine,
+    StorageType = source.StorageType,
+    AllocatedStorage = source.AllocatedStorage,
+  } = input;
+  if (input.DBName !== undefined) badCombination(`DBName cannot be set when restoring ${source.Engine}.`);
+  if (Engine !== source.Engine) badCombination(`A backup of ${source.Engine} cannot be restored as ${Engine}.`);
+  if (AllocatedStorage < source.AllocatedStorage) {
+    badCombination(`Invalid storage size: ${AllocatedStorage}. The backup has ${source.AllocatedStorage}.`);
+  }
+
+  const instance = launch(region, {
+    DBInstanceClass: source.DBInstanceClass,
+    BackupRetentionPeriod: source.BackupRetentionPeriod,
+    PreferredBackupWindow: source.PreferredBackupWindow,
+    Iops: StorageType.startsWith('io') ? source.Iops : undefined,
+    ...input,
+    Tags: input.Tags?.length ? input.Tags : source.TagList,
+    Engine: source.Engine,
+    EngineVersion: source.EngineVersion,
+    KmsKeyId: source.KmsKeyId,
+    StorageType,
+    AllocatedStorage,
+    image,
+  });
+  return { DBInstance: describeInstance(region, instance) };
+}
+
+export const RestoreDBInstanceFromDBSnapshot = action(
+  { ...restoreInput, DBSnapshotIdentifier: text },
+  (input, region) => {
+    const { source, fields, life, image } = findSnapshot(region, input.DBSnapshotIdentifier);
+    if (life.status !== 'available' || !image) {
+      refuse('InvalidDBSnapshotState', `Cannot restore: snapshot ${fields.DBSnapshotIdentifier} is ${life.status}.`);
+    }
+    return restore(region, input, { source, image });
+  },
+);
+
+const { DBInstanceIdentifier: targetName, ...targetInput } = restoreInput;
+const pointInTimeInput = {
+  ...targetInput,
+  TargetDBInstanceIdentifier: targetName,
+  ...optional({
+    SourceDBInstanceIdentifier: text,
+    SourceDbiResourceId: text,
+    RestoreTime: timestamp,
+    UseLatestRestorableTime: flag,
+    MaxAllocatedStorage: integer,
+  }),
+};
+
+/** Nothing for a deleted instance, which only its resource id can name. */
+function findSource(region: Region, name: string | undefined, resourceId: string | undefined): Instance | undefined {
+  if ((name === undefined) === (resourceId === undefined)) {
+    badCombination('Give exactly one of SourceDBInstanceIdentifier and SourceDbiResourceId.');
+  }
+  if (name !== undefined) return findInstance(region, name);
+  return region.instances.values().find(({ fields }) => fields.DbiResourceId === resourceId);
+}
+
+function checkRestorable(instance: Instance): void {
+  const { fields, life } = instance;
+  if (fields.BackupRetentionPeriod === 0) {
+    refuse('PointInTimeRestoreNotEnabled', `Instance ${fields.DBInstanceIdentifier} keeps no automated backups.`);
+  }
+  if (!fields.InstanceCreateTime || life.status === 'deleting') wrongState(instance, 'restore to a point in time');
+}
+
+/** The last point that is not after `time`. Default: the last of all. */
+function pointAt(region: Region, resourceId: string, time: Date | undefined): RestorePoint {
+  const { EarliestTime, LatestTime } =
+    describeBackups(region).find((it) => it.DbiResourceId === resourceId)?.RestoreWindow ??
+    refuse('DBInstanceAutomatedBackupNotFound', `No automated backup of ${resourceId} found.`);
+  const point = restorePointsOf(region, resourceId).findLast((it) => !time || it.time <= time);
+  if (point && !(time && LatestTime && time > LatestTime)) return point;
+  badValue(`The restore time must be from ${EarliestTime?.toISOString()} to ${LatestTime?.toISOString()}.`);
+}
+
+export const RestoreDBInstanceToPointInTime = action(pointInTimeInput, (input, region) => {
+  const { RestoreTime, UseLatestRestorableTime = false, SourceDbiResourceId } = input;
+  if (UseLatestRestorableTime === (RestoreTime !== undefined)) {
+    badCombination('Give exactly one of RestoreTime and UseLatestRestorableTime.');
+  }
+  const live = findSource(region, input.SourceDBInstanceIdentifier, SourceDbiResourceId);
+  if (live) checkRestorable(live);
+  const target = { ...input, DBInstanceIdentifier: input.TargetDBInstanceIdentifier };
+  if (!live || RestoreTime) {
+    return restore(
+      region,
+      target,
+      pointAt(region, live?.fields.DbiResourceId ?? SourceDbiResourceId ?? '', RestoreTime),
+    );
+  }
+
+  const image = Image.onDemand(live.database.login, () => live.database.snapshot());
+  const reply = restore(region, target, { source: structuredClone(live.fields), image });
+  // The new instance holds it now.
+  void image.release();
+  return reply;
+});

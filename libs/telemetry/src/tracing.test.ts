@@ -22,10 +22,9 @@ const call = (name: string) => traced(name, {}, async () => undefined);
 /** The spans that `work` exports, by name. */
 async function spansOf(env: Record<string, string>, work = () => call('call')) {
   for (const [name, value] of Object.entries({ OTEL_EXPORTER_OTLP_ENDPOINT: '', ...env })) vi.stubEnv(name, value);
-  {
-    await using _tracing = await startTracing('shop', createLogger('shop', 'error'));
-    await work();
-  }
+  const tracing = await startTracing('shop', createLogger('shop', 'error'));
+  await work();
+  await tracing[Symbol.asyncDispose]();
   return Object.fromEntries(seen.spans.splice(0).map((span) => [span.name, span]));
 }
 

@@ -27,10 +27,11 @@ export async function startTracing(service: string, log: Logger): Promise<AsyncD
     async [Symbol.asyncDispose]() {
       useTracer(undefined);
       const late = Promise.withResolvers<never>();
-      using _timer = setTimeout(late.reject, FLUSH_TIMEOUT_MS, new Error('the receiver did not answer in time'));
+      const timer = setTimeout(late.reject, FLUSH_TIMEOUT_MS, new Error('the receiver did not answer in time'));
       await Promise.race([provider.shutdown(), late.promise]).catch((error: unknown) => {
         log.warn({ error }, 'could not export the last spans');
       });
+      clearTimeout(timer);
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Website } from '@chandler/apis';
 import { findCondition, type Deployment, type Pod } from '@chandler/kube';
-import type { ContainerStatus } from './pods.ts';
+import { isReady, type ContainerStatus } from './pods.ts';
 
 /** Something that keeps a rollout from finishing. */
 export interface Obstacle {
@@ -30,7 +30,9 @@ export function obstaclesTo(site: Website, deployment: Deployment, pods: readonl
   const { metadata, spec, status } = deployment;
   const current = status?.observedGeneration === metadata.generation;
   const conditions = (current ? status?.conditions : undefined) ?? [];
-  const overdue = conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded');
+  // After a return to a spec whose Pods still serve, the Deployment keeps its old verdict for a moment.
+  const serving = pods.filter(isReady).length >= site.spec.replicas;
+  const overdue = !serving && conditions.some(({ reason }) => reason === 'ProgressDeadlineExceeded');
   const seconds = spec?.progressDeadlineSeconds ?? 600;
   // A Deployment keeps no deadline once it has rolled out, so a later scale-up is timed here.
   const deadlineAfter = (since = ''): number => (overdue ? AT_ONCE : Date.parse(since) + seconds * 1000 || Infinity);

@@ -49,6 +49,11 @@ function isLive({ metadata, status }: Pod): boolean {
   return !metadata.deletionTimestamp && status?.phase !== 'Failed' && status?.phase !== 'Succeeded';
 }
 
+/** For trimmed Pods, which list only the containers that are not ready. */
+export function isReady({ status }: Pod): boolean {
+  return status?.phase === 'Running' && !status.containerStatuses?.length;
+}
+
 /** In a fixed order, so that the status names the same Pod each time. */
 export function ofPresentSpec(site: Website, pods: readonly Pod[]): Pod[] {
   const digest = podSpecDigest(site);

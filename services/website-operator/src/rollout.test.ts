@@ -50,6 +50,8 @@ test('blames readiness for a missed deadline, unless it was an earlier spec that
     message: expect.stringContaining('shop-1 runs but is not ready'),
   });
   expect(rolloutStatus(site, rolling([overdue], 1), pods, 0).state).toBe('progressing');
+  const revertedTo = [pod({ phase: 'Running' }), pod({ phase: 'Running' })];
+  expect(rolloutStatus(site, rolling([overdue]), revertedTo, 0).state).toBe('progressing');
 });
 
 test.each([

@@ -22,7 +22,8 @@ export async function runOperator<Services>(
   try {
     const settings = readSettings(OperatorSettings, process.env);
     log.level = settings.CHANDLER_LOG_LEVEL;
-    await using _tracing = await startTracing(operator.name, log);
+    await using resources = new AsyncDisposableStack();
+    resources.use(await startTracing(operator.name, log));
     const services = (await setup?.(process.env)) ?? ((): Services => undefined as Services);
     const connection = await connectionFromEnvironment(process.env);
     const running = await startOperator(operator, { connection, settings, log, services });

@@ -20,6 +20,7 @@ view:
       - web.example.com
     resources:
       - websites
+      - websites/scale
     verbs:
       - get
       - list
@@ -39,6 +40,7 @@ edit:
       - web.example.com
     resources:
       - websites
+      - websites/scale
     verbs:
       - create
       - update

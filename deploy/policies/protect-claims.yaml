@@ -6,12 +6,17 @@ metadata:
   name: protect-claims.infra.platform.example.com
 spec:
   failurePolicy: Fail
+  # Applied as a whole, so with a default left out, every apply would count as a change.
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups: [infra.platform.example.com]
         apiVersions: ['*']
         resources: [databaseclaims]
         operations: [DELETE]
+        scope: '*'
   validations:
     - expression: >-
         !oldObject.spec.deletionProtection ||

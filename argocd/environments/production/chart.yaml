@@ -7,6 +7,7 @@ aws:
   roleArn: arn:aws:iam::222222222222:role/chandler-production
 vault:
   address: https://vault.production.example.com:8200
+  role: chandler-production
 monitoring:
   serviceMonitor:
     enabled: true

@@ -7,6 +7,7 @@ aws:
   roleArn: arn:aws:iam::111111111111:role/chandler-staging
 vault:
   address: https://vault.staging.example.com:8200
+  role: chandler-staging
 monitoring:
   serviceMonitor:
     enabled: true

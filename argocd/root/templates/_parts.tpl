@@ -46,7 +46,7 @@ retry:
 {{- define "root.tenantNamespaces" -}}
 {{- $namespaces := list }}
 {{- $reserved := concat (list .Values.argocdNamespace .Values.platformNamespace "default") .Values.otherNamespaces }}
-{{- range keys .Values.tenants | sortAlpha }}
+{{- range .Values.tenants | default dict | keys | sortAlpha }}
   {{- $namespace := print $.Values.tenantPrefix . }}
   {{- if or (has $namespace $reserved) (hasPrefix "kube-" $namespace) (hasPrefix "chandler-" $namespace) }}
     {{- fail (printf "tenants.%s: the name %s is the platform's" . $namespace) }}

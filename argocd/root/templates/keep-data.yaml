@@ -9,13 +9,18 @@ metadata:
     {{- include "root.kept" . | nindent 4 }}
 spec:
   failurePolicy: Fail
+  # Applied as a whole, so with a default left out, every apply would count as a change.
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       {{- range (.Files.Get "generated/kinds.yaml" | fromYaml).withData }}
       - apiGroups: [{{ .group }}]
         apiVersions: ['*']
         resources: [{{ .plural }}]
         operations: [DELETE]
+        scope: '*'
       {{- end }}
   validations:
     - expression: "!('system:serviceaccounts:{{ .Values.argocdNamespace }}' in request.userInfo.groups)"

@@ -9,7 +9,7 @@ export const RootValues = z.strictObject({
   platformNamespace: namespace,
   otherNamespaces: z.array(namespace),
   environment: emptyOr(NAMESPACE),
-  tenants: z.record(namespace.max(42), z.strictObject({ groups: z.array(z.string().min(1)).optional() })),
+  tenants: z.record(namespace.max(42), z.strictObject({ groups: z.array(z.string().min(1)).optional() })).optional(),
   tenantPrefix: z.string().regex(/^[a-z][-a-z\d]{0,19}-$/),
   watchOnlyTenants: z.boolean(),
   tenantKinds: z.array(z.strictObject({ group: z.string(), kind: z.string().regex(/^\w+$/) })),

@@ -1,0 +1,109 @@
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { scratchFolder } from '@chandler/processes';
+import { startControlPlane } from '@chandler/testing';
+import { beforeAll, expect, test } from 'vitest';
+import { CHART, EXAMPLE_VALUES, helm, isThirdParty, named, renderChart, REPO, validateStrictly } from './manifests.ts';
+import { Pod } from './pods.ts';
+import { COMBINATIONS } from './value-combinations.ts';
+
+const WEBSITES_CRD = 'websites.web.example.com';
+let cluster;
+
+const install = (chart = CHART, values = {}) =>
+  helm(['upgrade', '--install', 'chandler', chart], { cluster, values: [EXAMPLE_VALUES, values] });
+
+/** kubectl exits with 1 for "no". */
+const may = (user, ...request) =>
+  cluster.kubectl('auth', 'can-i', `--as=${user}`, ...request).then(
+    () => true,
+    (error) => (/^no\b/m.test(error.message) ? false : Promise.reject(error)),
+  );
+
+beforeAll(async () => {
+  cluster = await startControlPlane();
+  await Promise.all([cluster.namespace('platform-system'), cluster.namespace('team-a')]);
+  const restricted = ['enforce', 'warn'].map((mode) => `pod-security.kubernetes.io/${mode}=restricted`);
+  await cluster.kubectl('label', 'namespace', 'platform-system', ...restricted);
+  await install();
+  return () => cluster[Symbol.asyncDispose]();
+});
+
+test.each(Object.entries(COMBINATIONS))('the API server accepts the %s values, strictly', async (_name, values) => {
+  const manifests = (await renderChart(values)).filter((manifest) => !isThirdParty(manifest));
+  expect((await validateStrictly(cluster, manifests)).match(/server dry run/g)).toHaveLength(manifests.length);
+});
+
+test('Pod Security restricted admits every replica, and would not admit less', async () => {
+  await expect.poll(() => cluster.kube.list(Pod, { namespace: 'platform-system' })).toHaveLength(6);
+
+  const lax = named(await renderChart(), 'Deployment', 'website-operator');
+  lax.metadata.name = 'lax';
+  delete lax.spec.template.spec.securityContext;
+  await expect(validateStrictly(cluster, [lax])).rejects.toThrow('would violate PodSecurity');
+});
+
+test('tenants write claims and Websites in their namespace, but no class and no status', async () => {
+  for (const role of ['edit', 'view']) {
+    await cluster.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`, '-n', 'team-a');
+  }
+  // Even a cluster-wide binding must not reach the classes.
+  await cluster.kubectl('create', 'clusterrolebinding', 'everywhere', '--clusterrole=admin', '--user=everywhere');
+  await expect.poll(() => may('everywhere', 'create', 'databaseclaims')).toBe(true);
+  await expect.poll(() => may('everywhere', 'list', 'databaseclasses')).toBe(true);
+
+  const answers = {
+    'edit create databaseclaims -n team-a': true,
+    'edit delete websites -n team-a': true,
+    'edit patch websites --subresource=scale -n team-a': true,
+    'edit create databaseclaims -n default': false,
+    'edit update databaseclaims --subresource=status -n team-a': false,
+    'view list databaseclaims -n team-a': true,
+    'view patch databaseclaims -n team-a': false,
+    'everywhere patch databaseclasses': false,
+  };
+  for (const [question, answer] of Object.entries(answers)) {
+    expect(await may(...question.split(' ')), question).toBe(answer);
+  }
+});
+
+test('the admission policy refuses to delete a protected claim', async () => {
+  const claim = ['--namespace=team-a', `--filename=${REPO}/deploy/examples/database-claim.yaml`];
+  await cluster.kubectl('apply', ...claim);
+  await cluster.kubectl('patch', ...claim, '--type=merge', '--patch={"spec":{"deletionProtection":true}}');
+  await expect.poll(() => cluster.kubectl('delete', '--dry-run=server', ...claim).catch(String)).toMatch('protected');
+});
+
+test('watching some namespaces takes away the rights in the others', async () => {
+  const operator = 'system:serviceaccount:platform-system:database-claim-operator';
+  expect(await may(operator, 'get', 'secrets', '--namespace=default')).toBe(true);
+  await install(CHART, { watchNamespaces: ['team-a'] });
+  await expect.poll(() => may(operator, 'get', 'secrets', '--namespace=default')).toBe(false);
+  expect(await may(operator, 'get', 'secrets', '--namespace=platform-system')).toBe(false);
+  expect(await may(operator, 'get', 'secrets', '--namespace=team-a')).toBe(true);
+});
+
+test('CRDs are upgraded, and outlive a release that drops them and an uninstall', async () => {
+  const crd = (path) => cluster.kubectl('get', 'crd', WEBSITES_CRD, `--output=jsonpath={${path}}`);
+  const examples = [`${CHART}/examples/database-classes.yaml`, `${REPO}/deploy/examples/website.yaml`];
+  await cluster.apply(examples);
+  const uids = () =>
+    cluster.kubectl('get', 'crds,dbclass,dbclaim,websites', '-A', '--output=jsonpath={.items[*].metadata.uid}');
+  const before = await uids();
+  await using next = await scratchFolder('chart');
+  await cp(CHART, next.path, { recursive: true });
+  const file = `${next.path}/generated/crds/${WEBSITES_CRD}.yaml`;
+
+  await writeFile(file, (await readFile(file, 'utf8')).replace('name: Image', 'name: Picture'));
+  await install(next.path);
+  expect(await crd('.spec.versions[0].additionalPrinterColumns[*].name')).toContain('Picture');
+
+  await rm(file);
+  await install(next.path);
+  await helm(['uninstall', 'chandler'], { cluster });
+  expect(await cluster.kubectl('get', 'deployments', '--namespace=platform-system', '--output=name')).toBe('');
+  expect(await crd('.metadata.deletionTimestamp')).toBe('');
+  expect(await uids()).toBe(before);
+
+  await install();
+  expect(await crd('.spec.versions[0].additionalPrinterColumns[*].name')).toContain('Image');
+});

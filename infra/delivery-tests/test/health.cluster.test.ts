@@ -1,0 +1,117 @@
+import { DatabaseClaim } from '@chandler/apis';
+import { PAUSED_ANNOTATION } from '@chandler/controller';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { APPLICATION_STATES } from './application-states.ts';
+import { startInstallation } from './installation.ts';
+import { healthOf, offeredActions, runAction, runLua } from './lua.ts';
+import { CHART, EXAMPLE_VALUES, helm, ofKind, readManifests, renderChart, REPO } from './manifests.ts';
+import { markPodsReady } from './pods.ts';
+import { liveOf, serverSideApply } from './waves.ts';
+
+const namespace = 'team-a';
+const example = (name) => {
+  const manifest = readManifests(`${REPO}/deploy/examples/${name}.yaml`)[0];
+  return { ...manifest, metadata: { ...manifest.metadata, namespace } };
+};
+const [policy, claim, site] = ['database-classes', 'database-claim', 'website'].map(example);
+const EDITS = [
+  ['DatabaseClass', policy, { quota: { claims: 5 } }, { quota: { claims: 6 } }],
+  ['DatabaseClaim', claim, { deletionProtection: true }, { deletionProtection: false }],
+  ['Website', site, { replicas: 3 }, { replicas: 4 }],
+];
+
+let installation, cluster;
+const liveHealth = async (manifest) => healthOf(await liveOf(cluster, manifest));
+const becomes = (manifest, status, message = /./) =>
+  expect.poll(() => liveHealth(manifest)).toEqual({ status, message: expect.stringMatching(message) });
+const becomesHealthy = (manifest) =>
+  expect.poll(() => markPodsReady(cluster).then(() => liveHealth(manifest))).toMatchObject({ status: 'Healthy' });
+
+beforeAll(async () => {
+  installation = await startInstallation();
+  ({ cluster } = installation);
+  await Promise.all([cluster.namespace('platform-system'), cluster.namespace(namespace)]);
+  await helm(['install', 'chandler', CHART], { cluster, values: [EXAMPLE_VALUES] });
+  await cluster.installCrds([]);
+  return () => installation[Symbol.asyncDispose]();
+});
+
+test.each(['string.len("a")', '("a"):len()', 'math.floor(1)', 'os.time()'])('the sandbox lacks %s', async (call) => {
+  await expect(runLua(`return ${call}`, {})).rejects.toThrow('attempt to index');
+});
+
+test('an object that no operator has seen is Progressing', async () => {
+  await serverSideApply(cluster, [policy, claim, site]);
+  for (const manifest of [policy, claim, site]) await becomes(manifest, 'Progressing', /Waiting for the operator/);
+});
+
+test('a claim and a Website are Progressing, with the reason, until they serve', async () => {
+  const release = installation.cloud.region().hold();
+  await Promise.all(ofKind(await renderChart(), 'Deployment').map(installation.run));
+  await becomes(policy, 'Healthy');
+  await becomes(claim, 'Progressing', /creating/i);
+  await becomes(site, 'Progressing', /replicas/);
+  release();
+  await becomesHealthy(claim);
+  await becomesHealthy(site);
+});
+
+test('what needs a person is Degraded, with the reason', async () => {
+  const orphan = { ...claim, metadata: { namespace, name: 'orphan' }, spec: { ...claim.spec, className: 'absent' } };
+  await cluster.kubectl('create', 'service', 'clusterip', 'taken', '--tcp=80', `--namespace=${namespace}`);
+  const clash = { ...site, metadata: { namespace, name: 'taken' } };
+  await serverSideApply(cluster, [orphan, clash]);
+  await becomes(orphan, 'Degraded', /absent/);
+  await becomes(clash, 'Degraded', /taken/);
+});
+
+test('a database that is full is Degraded though it still answers, and recovers', async () => {
+  const { identifier } = (await cluster.kube.get(DatabaseClaim, claim.metadata)).status.location;
+  installation.cloud.region().setStatus(identifier, 'storage-full');
+  await becomes(claim, 'Degraded', /storage-full/);
+  installation.cloud.region().setStatus(identifier, undefined);
+  await becomes(claim, 'Healthy');
+});
+
+describe.each(EDITS)('a %s', (kind, manifest, edit, laterEdit) => {
+  const target = [kind, manifest.metadata.name, `--namespace=${namespace}`, '--type=merge', '--output=json'];
+  const patch = async (body) =>
+    JSON.parse(await cluster.kubectl('patch', ...target, `--patch=${JSON.stringify(body)}`));
+
+  /** Runs an action on the live object, and sends back the annotations, which are all that it may change. */
+  async function act(name) {
+    const live = await liveOf(cluster, manifest);
+    expect(await offeredActions(live)).toEqual([name]);
+    const { metadata, ...rest } = await runAction(name, live);
+    const untouched = await runLua('return obj', live);
+    expect({ ...rest, metadata: { ...metadata, annotations: {} } }).toEqual({
+      ...untouched,
+      metadata: { ...untouched.metadata, annotations: {} },
+    });
+    expect(metadata.annotations).not.toEqual([]);
+    await patch({ metadata: { annotations: { [PAUSED_ANNOTATION]: null, ...metadata.annotations } } });
+  }
+
+  test('is never Healthy on the status of an earlier spec', async () => {
+    await becomesHealthy(manifest);
+    // The reply to a write is the object before any operator has seen it.
+    expect(await healthOf(await patch({ spec: edit }))).toMatchObject({ status: 'Progressing' });
+    await becomesHealthy(manifest);
+  });
+
+  test('is Suspended by pause, stays so through a sync that edits it, and is Healthy after resume', async () => {
+    await act('pause');
+    await becomes(manifest, 'Suspended');
+    await serverSideApply(cluster, [{ ...manifest, spec: { ...manifest.spec, ...laterEdit } }]);
+    const live = await liveOf(cluster, manifest);
+    expect(live.status.observedGeneration).toBeLessThan(live.metadata.generation);
+    expect(await healthOf(live)).toMatchObject({ status: 'Suspended' });
+    await act('resume');
+    await becomesHealthy(manifest);
+  });
+});
+
+test.each(APPLICATION_STATES)('an Application %s', async (_what, status, expected) => {
+  const application = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'a' }, status };
+  expect(await healthOf(application)).toMatchObject({ status: expected });
+});

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { listServices, LOCAL_REGISTRY, LOCAL_TAG, serviceImage, type Image } from '@chandler/images';
 import { startLocalCloud, type LocalCloud } from '@chandler/local-cloud';
@@ -11,9 +11,7 @@ export const REPOSITORY = join(import.meta.dirname, '../../..');
 export const PLATFORM_NAMESPACE = 'platform-system';
 
 const INSTALLATION = 'test';
-const VAULT_POLICY = `
-  path "secret/data/chandler/${INSTALLATION}/*" { capabilities = ["create", "read", "update"] }
-  path "secret/metadata/chandler/${INSTALLATION}/*" { capabilities = ["list"] }`;
+const VAULT_LOGIN = { role: `chandler-${INSTALLATION}`, audience: 'vault' };
 
 export interface PlatformOptions {
   /** Besides the services' own. */
@@ -32,6 +30,12 @@ export interface Platform extends AsyncDisposable {
   upgrade(values?: object): Promise<void>;
 }
 
+/** The policy that the OpenTofu module gives the operator. */
+async function vaultPolicy(): Promise<string> {
+  const template = await readFile(join(REPOSITORY, 'infra/aws/policies/vault.hcl'), 'utf8');
+  return template.replaceAll('${mount}', 'secret').replaceAll('${installation}', INSTALLATION);
+}
+
 /** Starts a node, Vault and the local cloud, and follows "By Helm alone" in docs/install.md up to the first claim. */
 export async function startPlatform({ images = [], values }: PlatformOptions = {}): Promise<Platform> {
   await using starting = new AsyncDisposableStack();
@@ -44,7 +48,8 @@ export async function startPlatform({ images = [], values }: PlatformOptions = {
   await allowLogin(vault, node, {
     serviceAccount: 'database-claim-operator',
     namespace: PLATFORM_NAMESPACE,
-    policy: VAULT_POLICY,
+    policy: await vaultPolicy(),
+    ...VAULT_LOGIN,
   });
 
   const env = { ...cloud.env, AWS_ENDPOINT_URL: node.network.urlInside(cloud.url), CHANDLER_SWEEP_INTERVAL: '2s' };
@@ -52,7 +57,7 @@ export async function startPlatform({ images = [], values }: PlatformOptions = {
     image: { registry: LOCAL_REGISTRY, tag: LOCAL_TAG },
     installation: INSTALLATION,
     aws: { region: cloud.env.AWS_REGION },
-    vault: { address, ca },
+    vault: { address, ca, ...VAULT_LOGIN },
     databases: { ca: cloud.ca },
     services: { 'database-claim-operator': { env } },
   };

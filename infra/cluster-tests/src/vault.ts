@@ -23,14 +23,16 @@ export async function serveOverTls(vault: Vault): Promise<VaultForPods> {
 }
 
 export interface VaultRole {
+  role: string;
+  audience: string;
   serviceAccount: string;
   namespace: string;
   policy: string;
 }
 
-/** Turns on the Kubernetes login, with a role named after the ServiceAccount. */
-export async function allowLogin(vault: Vault, node: LocalNode, role: VaultRole): Promise<void> {
-  const { serviceAccount, namespace, policy } = role;
+/** Turns on the Kubernetes login, with a role like the one that infra/aws makes. */
+export async function allowLogin(vault: Vault, node: LocalNode, login: VaultRole): Promise<void> {
+  const { role, audience, serviceAccount, namespace, policy } = login;
   await node.kubectl('create', 'serviceaccount', 'vault');
   const delegation = ['--clusterrole=system:auth-delegator', '--serviceaccount=default:vault'];
   await node.kubectl('create', 'clusterrolebinding', 'vault', ...delegation);
@@ -40,10 +42,12 @@ export async function allowLogin(vault: Vault, node: LocalNode, role: VaultRole)
     kubernetes_ca_cert: node.ca,
     token_reviewer_jwt: (await node.kubectl('create', 'token', 'vault', '--duration=24h')).trim(),
   });
-  await vault.call('PUT', `sys/policies/acl/${serviceAccount}`, { policy });
-  await vault.call('POST', `auth/kubernetes/role/${serviceAccount}`, {
+  await vault.call('PUT', `sys/policies/acl/${role}`, { policy });
+  await vault.call('POST', `auth/kubernetes/role/${role}`, {
     bound_service_account_names: serviceAccount,
     bound_service_account_namespaces: namespace,
-    token_policies: serviceAccount,
+    audience,
+    token_policies: role,
+    token_no_default_policy: true,
   });
 }

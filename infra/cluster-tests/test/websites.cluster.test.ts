@@ -57,6 +57,7 @@ test('the example Website answers through its Service, and drops no request duri
   await site.setImage('nginx:1.28-alpine');
   await site.available();
   await expect.poll(site.podImages).toEqual(['nginx:1.28-alpine', 'nginx:1.28-alpine']);
+  await expect.poll(visitor.output).toContain('1.28');
 
   expect(await outcomesOf(visitor)).toEqual(['200 nginx:1.27-alpine', '200 nginx:1.28-alpine']);
 });

@@ -58,7 +58,18 @@ async function assemble(recipe: Recipe, archive: string): Promise<void> {
   const image = '--image=layout:image';
   await run('umoci', 'init', '--layout=layout');
   await run('umoci', 'new', image);
-  await run('umoci', 'insert', image, 'root', '/');
+  // Not `umoci insert`, whose layer lacks the end of a tar file.
+  await run(
+    'tar',
+    '--create',
+    '--file=layer.tar',
+    '--directory=root',
+    '--owner=0',
+    '--group=0',
+    '--numeric-owner',
+    '.',
+  );
+  await run('umoci', 'raw', 'add-layer', image, 'layer.tar');
   const settings = [
     '--config.env=PATH=/usr/local/bin:/bin',
     ...(user ? [`--config.user=${user}`] : []),

@@ -17,7 +17,7 @@ test.each(listServices())("%s has the Dockerfile's user and entry point, its bun
 
   const layer = `tar -xOf "$0" "$(tar -xOf "$0" manifest.json | grep -o '[0-9a-f]*\\.tar')" | tar -t`;
   const files = await runProgram('sh', ['-c', layer, archive]);
-  expect(files).toMatch(/^\/?app\/main\.js$/m);
+  expect(files).toMatch(/^\.\/app\/main\.js$/m);
   expect(files).not.toMatch(/\/(npm|node_modules|sh)\b/);
 
   const cached = statSync(archive).ino;

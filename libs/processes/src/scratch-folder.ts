@@ -1,18 +1,18 @@
 import { spawn } from 'node:child_process';
 import { chown, mkdtemp, rm } from 'node:fs/promises';
-import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Writable } from 'node:stream';
 import { unprivilegedId } from './program.ts';
 
 export interface ScratchFolder extends AsyncDisposable {
   readonly path: string;
 }
 
-let janitor: Socket | undefined;
+let janitor: Writable | undefined;
 
 /** Removes the folders whose paths it is sent once its input closes, which happens however this process ends. */
-function startJanitor(): Socket {
+function startJanitor(): Writable {
   // sort holds the paths back until then. The second try is for a server that was still writing as it died.
   const script = `sort -z | xargs -0r sh -c 'rm -rf -- "$@" || { sleep 1; rm -rf -- "$@"; }' janitor`;
   const child = spawn('/bin/sh', ['-c', script], {
@@ -22,7 +22,7 @@ function startJanitor(): Socket {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   child.unref();
-  return (child.stdin as Socket).unref().on('error', () => undefined);
+  return child.stdin.on('error', () => undefined);
 }
 
 /** A private temporary folder, removed on disposal or when this process ends. With `unprivileged`, programs started that way own it. */

@@ -38,7 +38,8 @@ export async function serviceAccountKubeconfig(cluster: ControlPlane, name: stri
 
 /** Runs an operator as a process of its own under its ServiceAccount, and resolves when it is ready. */
 export async function startService(cluster: ControlPlane, options: ServiceOptions): Promise<Service> {
-  const { main, serviceAccount, network, server = network?.urlInside(cluster.url), env, onOutput } = options;
+  const { main, serviceAccount, network, env, onOutput } = options;
+  const server = options.server ?? network?.urlInside(cluster.url);
   const port = await reservePort();
   const listen = `${network ? '0.0.0.0' : '127.0.0.1'}:${port}`;
   const url = `http://127.0.0.1:${port}`;

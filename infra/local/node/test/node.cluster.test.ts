@@ -3,11 +3,13 @@ import { reservePort, startProgram } from '@chandler/processes';
 import { startVault } from '@chandler/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startNode } from '../src/index.ts';
+import { machineState } from './machine.ts';
 
-let node;
+let node, machineAtFirst;
 const kubectl = (line) => node.kubectl(...line.split(' '));
 
 beforeAll(async () => {
+  machineAtFirst = await machineState();
   node = await startNode({ images: await Promise.all([busyboxImage(), nginxImage()]) });
   await kubectl('run web --image=nginx:1.27-alpine --port=80 --expose');
   await kubectl('wait pod/web --for=condition=Ready --timeout=90s');
@@ -63,4 +65,9 @@ test('a claim of the default class gets a volume that outlives its Pods, and goe
 
   await kubectl('delete persistentvolumeclaim data');
   await expect.poll(() => kubectl('get persistentvolumes -o name')).toBe('');
+});
+
+test("afterwards, the machine's kernel settings, cgroups, mounts and interfaces are as they were", async () => {
+  await node[Symbol.asyncDispose]();
+  expect(await machineState()).toEqual(machineAtFirst);
 });

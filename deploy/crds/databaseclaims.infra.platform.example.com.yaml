@@ -149,11 +149,61 @@ spec:
                     resetPassword:
                       description: Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.
                       type: boolean
+                restoreFrom:
+                  description: What a new database starts with, from the claim's own namespace. It never touches one that exists.
+                  type: object
+                  properties:
+                    snapshot:
+                      description: A DatabaseSnapshot, even one that has since been deleted and retained.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    claim:
+                      description: A claim, from its automated backups. Not for redis.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    time:
+                      description: The moment to restore `claim` to; by default the latest.
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    finalSnapshotOf:
+                      description: A deleted claim, which may be this one.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    awsSnapshot:
+                      description: The AWS name of a snapshot of this claim's own earlier database.
+                      type: string
+                      maxLength: 255
+                      pattern: ^[-:a-zA-Z0-9.]+$
+                  x-kubernetes-validations:
+                    - rule: '[has(self.snapshot), has(self.claim), has(self.finalSnapshotOf), has(self.awsSnapshot)].exists_one(given, given)'
+                      message: give exactly one of snapshot, claim, finalSnapshotOf and awsSnapshot
+                    - rule: '!has(self.time) || has(self.claim)'
+                      message: time goes with claim
+                rotation:
+                  description: Replaces the Secret's credential on a schedule. Overrides the class's.
+                  type: object
+                  properties:
+                    every:
+                      description: How often the credential in the Secret is replaced, such as 30d.
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[smhd]$
+                    grace:
+                      description: How long the previous credential works once the Secret has changed; by default 1h.
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[smhd]$
               x-kubernetes-validations:
                 - rule: self.engine != 'redis' || !has(self.size)
                   message: size does not apply to redis, where storageGB picks the node type
                 - rule: self.engine != 'redis' || !has(self.databaseName)
                   message: databaseName does not apply to redis
+                - rule: '!has(self.adopt) || !has(self.restoreFrom)'
+                  message: give adopt or restoreFrom, not both
+                - rule: self.engine != 'redis' || !has(self.restoreFrom) || !has(self.restoreFrom.claim)
+                  message: redis has no point-in-time restore; restore from a snapshot
                 - rule: has(self.className) == has(oldSelf.className)
                   message: is immutable, so it cannot be added or removed
                   fieldPath: .className
@@ -213,6 +263,46 @@ spec:
                   type: array
                   items:
                     type: string
+                secretRevision:
+                  description: Changes when the Secret gets a new credential or endpoint.
+                  type: string
+                operation:
+                  description: What a worker has been asked to do now.
+                  type: string
+                rotation:
+                  description: When the credential was last replaced, and when it next will be or the previous one ends.
+                  type: object
+                  properties:
+                    lastAt:
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                    nextAt:
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                    previousEndsAt:
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                lastDrill:
+                  description: The last restore drill, and how long its restore, login and check took.
+                  type: object
+                  required:
+                    - passed
+                    - seconds
+                    - message
+                  properties:
+                    at:
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                    passed:
+                      type: boolean
+                    seconds:
+                      type: number
+                    message:
+                      type: string
                 syncedRevision:
                   description: The claim and class generations that AWS last agreed with.
                   type: string

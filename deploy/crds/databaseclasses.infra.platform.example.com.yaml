@@ -115,6 +115,13 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 255
+                        parameterGroups:
+                          description: The parameter group for each major version, such as "17". It overrides parameterGroup.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
                     mysql:
                       type: object
                       properties:
@@ -132,6 +139,13 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 255
+                        parameterGroups:
+                          description: The parameter group for each major version, such as "17". It overrides parameterGroup.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
                     redis:
                       type: object
                       properties:
@@ -149,6 +163,13 @@ spec:
                           type: string
                           minLength: 1
                           maxLength: 255
+                        parameterGroups:
+                          description: The parameter group for each major version, such as "17". It overrides parameterGroup.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            minLength: 1
+                            maxLength: 255
                 multiAZ:
                   description: A standby in another zone, with automatic failover.
                   type: boolean
@@ -197,6 +218,82 @@ spec:
                       message: at most 40 tags, to leave room for the ownership tags
                     - rule: self.all(key, !key.startsWith('infra.platform.example.com/'))
                       message: keys that start with infra.platform.example.com/ are the operator's own
+                rotation:
+                  description: Rotates the credentials of every database but adopted ones.
+                  type: object
+                  properties:
+                    every:
+                      description: How often the credential in the Secret is replaced, such as 30d.
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[smhd]$
+                    grace:
+                      description: How long the previous credential works once the Secret has changed; by default 1h.
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[smhd]$
+                snapshotSchedules:
+                  description: Snapshots besides the automated backups. They count against the AWS quota of manual snapshots.
+                  type: array
+                  maxItems: 8
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - cron
+                      - keep
+                    properties:
+                      name:
+                        description: Renaming a schedule stops the pruning of its earlier snapshots.
+                        type: string
+                        maxLength: 40
+                        pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
+                      cron:
+                        description: When, in UTC, such as "0 3 * * *".
+                        type: string
+                        minLength: 1
+                        maxLength: 100
+                      keep:
+                        description: How many of this schedule's snapshots each database keeps.
+                        type: integer
+                        format: int64
+                        minimum: 1
+                        maximum: 100
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                finalSnapshots:
+                  description: Limits final snapshots; by default all are kept.
+                  type: object
+                  required:
+                    - keep
+                  properties:
+                    keep:
+                      description: How many each claim name keeps.
+                      type: integer
+                      format: int64
+                      minimum: 1
+                      maximum: 9007199254740991
+                restoreDrills:
+                  description: Restores the latest backup to a scratch database, which costs money, and checks it.
+                  type: object
+                  required:
+                    - every
+                  properties:
+                    every:
+                      description: How often, such as 7d.
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[smhd]$
+                    checks:
+                      description: A query whose first value must be true or non-zero. By default the catalogue is read.
+                      type: object
+                      properties:
+                        postgres:
+                          type: string
+                          minLength: 1
+                          maxLength: 4000
+                        mysql:
+                          type: string
+                          minLength: 1
+                          maxLength: 4000
                 deletionPolicy:
                   description: What deleting a claim does to its database. Delete, the default, takes a final snapshot.
                   type: string

@@ -42,12 +42,27 @@ rules:
       - create
       - patch
   - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots
+    verbs:
+      - list
+      - watch
+      - get
+      - patch
+  - apiGroups:
       - ''
     resources:
       - events
     verbs:
       - create
       - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots/status
+    verbs:
+      - update
   - apiGroups:
       - infra.platform.example.com
     resources:

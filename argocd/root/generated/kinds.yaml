@@ -2,6 +2,8 @@
 namespaced:
   - group: infra.platform.example.com
     kind: DatabaseClaim
+  - group: infra.platform.example.com
+    kind: DatabaseSnapshot
   - group: web.example.com
     kind: Website
 cluster:

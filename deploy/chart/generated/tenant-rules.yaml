@@ -17,6 +17,14 @@ view:
       - list
       - watch
   - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - web.example.com
     resources:
       - websites
@@ -30,6 +38,16 @@ edit:
       - infra.platform.example.com
     resources:
       - databaseclaims
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots
     verbs:
       - create
       - update

@@ -1,13 +1,14 @@
-import { DatabaseClaim, DatabaseClass, Website } from '@chandler/apis';
+import { DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website } from '@chandler/apis';
 import { databaseClaimOperator } from '@chandler/database-claim-operator';
+import { databaseWorker } from '@chandler/database-worker';
 import type { KindDefinition } from '@chandler/schema';
 import { websiteOperator } from '@chandler/website-operator';
 
 /** Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
-export const KINDS: KindDefinition[] = [DatabaseClaim, DatabaseClass, Website];
+export const KINDS: KindDefinition[] = [DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website];
 
 /** Deleting one of these can delete data, so Argo CD is not allowed to. */
 export const KINDS_WITH_DATA: KindDefinition[] = [DatabaseClaim];
 
 /** Each also needs an entry in deploy/chart/services.yaml. */
-export const OPERATORS = [databaseClaimOperator, websiteOperator];
+export const OPERATORS = [databaseClaimOperator, databaseWorker, websiteOperator];

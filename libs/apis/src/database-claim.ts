@@ -1,7 +1,7 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
 import { z } from 'zod';
-import { DATABASE_GROUP, ENGINES, ENVIRONMENTS, objectName, SIZES, version } from './database-fields.ts';
+import { DATABASE_GROUP, ENGINES, ENVIRONMENTS, objectName, rotation, SIZES, version } from './database-fields.ts';
 
 export const CLAIM_FINALIZER = `${DATABASE_GROUP}/cleanup`;
 
@@ -10,6 +10,8 @@ export const CLAIM_ANNOTATIONS = {
   deletionPolicy: `${DATABASE_GROUP}/deletion-policy`,
   holder: `${DATABASE_GROUP}/holder`,
   startEmpty: `${DATABASE_GROUP}/start-empty`,
+  restore: `${DATABASE_GROUP}/restore`,
+  rotate: `${DATABASE_GROUP}/rotate`,
   skipFinalSnapshot: `${DATABASE_GROUP}/skip-final-snapshot`,
 } as const;
 
@@ -27,6 +29,33 @@ const adopt = z.object({
     .optional()
     .describe('Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.'),
 });
+
+const restoreFrom = field(
+  z.object({
+    snapshot: objectName.optional().describe('A DatabaseSnapshot, even one that has since been deleted and retained.'),
+    claim: objectName.optional().describe('A claim, from its automated backups. Not for redis.'),
+    time: z.iso
+      .datetime({ offset: true })
+      .optional()
+      .describe('The moment to restore `claim` to; by default the latest.'),
+    finalSnapshotOf: objectName.optional().describe('A deleted claim, which may be this one.'),
+    awsSnapshot: z
+      .string()
+      .max(255)
+      .regex(/^[-:a-zA-Z0-9.]+$/)
+      .optional()
+      .describe("The AWS name of a snapshot of this claim's own earlier database."),
+  }),
+  {
+    rules: [
+      {
+        rule: '[has(self.snapshot), has(self.claim), has(self.finalSnapshotOf), has(self.awsSnapshot)].exists_one(given, given)',
+        message: 'give exactly one of snapshot, claim, finalSnapshotOf and awsSnapshot',
+      },
+      { rule: '!has(self.time) || has(self.claim)', message: 'time goes with claim' },
+    ],
+  },
+);
 
 const spec = z.object({
   engine: field(z.enum(ENGINES), { immutable: true }).describe('postgres and mysql run on RDS, redis on ElastiCache.'),
@@ -57,12 +86,18 @@ const spec = z.object({
     .optional()
     .describe('While true, changes that cause downtime start at once instead of in the maintenance window.'),
   adopt: adopt.optional().describe('Takes over an existing database that is tagged for this claim.'),
+  restoreFrom: restoreFrom
+    .optional()
+    .describe("What a new database starts with, from the claim's own namespace. It never touches one that exists."),
+  rotation: rotation.optional().describe("Replaces the Secret's credential on a schedule. Overrides the class's."),
 });
+
+const time = z.iso.datetime().optional();
 
 const status = z.object({
   phase: z.enum(['Provisioning', 'Ready', 'Failed', 'Deleting']).optional().describe('A summary of the conditions.'),
   connectionSecretRef: z.string().optional().describe('The name of the Secret that logs in.'),
-  lastProvisionedAt: z.iso.datetime().optional().describe('When this claim got its present database.'),
+  lastProvisionedAt: time.describe('When this claim got its present database.'),
   location: z
     .object({ region: z.string(), roleArn: z.string().optional(), identifier: z.string() })
     .optional()
@@ -73,6 +108,16 @@ const status = z.object({
   instanceClass: z.string().optional().describe('The instance class or node type that is running.'),
   storageGB: z.number().optional().describe('The storage, or usable memory, that it really has.'),
   pendingChanges: z.array(z.string()).optional().describe('Changes that AWS has accepted but not yet made.'),
+  secretRevision: z.string().optional().describe('Changes when the Secret gets a new credential or endpoint.'),
+  operation: z.string().optional().describe('What a worker has been asked to do now.'),
+  rotation: z
+    .object({ lastAt: time, nextAt: time, previousEndsAt: time })
+    .optional()
+    .describe('When the credential was last replaced, and when it next will be or the previous one ends.'),
+  lastDrill: z
+    .object({ at: time, passed: z.boolean(), seconds: z.number(), message: z.string() })
+    .optional()
+    .describe('The last restore drill, and how long its restore, login and check took.'),
   syncedRevision: z.string().optional().describe('The claim and class generations that AWS last agreed with.'),
 });
 
@@ -93,6 +138,11 @@ export const DatabaseClaim = defineKind({
         message: 'size does not apply to redis, where storageGB picks the node type',
       },
       { rule: "self.engine != 'redis' || !has(self.databaseName)", message: 'databaseName does not apply to redis' },
+      { rule: '!has(self.adopt) || !has(self.restoreFrom)', message: 'give adopt or restoreFrom, not both' },
+      {
+        rule: "self.engine != 'redis' || !has(self.restoreFrom) || !has(self.restoreFrom.claim)",
+        message: 'redis has no point-in-time restore; restore from a snapshot',
+      },
     ],
   }),
   status,

@@ -1,7 +1,7 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
 import { z } from 'zod';
-import { DATABASE_GROUP, SIZES, version } from './database-fields.ts';
+import { DATABASE_GROUP, interval, rotation, SIZES, version } from './database-fields.ts';
 
 const awsName = z.string().min(1).max(255);
 const time = '([01][0-9]|2[0-3]):[0-5][0-9]';
@@ -21,8 +21,24 @@ const engine = z
       .optional()
       .describe('The versions allowed; "17" allows every 17.x. The first is the default for new databases.'),
     parameterGroup: awsName.optional().describe('The parameter group.'),
+    parameterGroups: z
+      .record(z.string(), awsName)
+      .optional()
+      .describe('The parameter group for each major version, such as "17". It overrides parameterGroup.'),
   })
   .optional();
+
+const snapshotSchedule = z.object({
+  name: z
+    .string()
+    .max(40)
+    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/)
+    .describe('Renaming a schedule stops the pruning of its earlier snapshots.'),
+  cron: z.string().min(1).max(100).describe('When, in UTC, such as "0 3 * * *".'),
+  keep: z.int().min(1).max(100).describe("How many of this schedule's snapshots each database keeps."),
+});
+
+const check = z.string().min(1).max(4000).optional();
 
 // No field has a CRD default: it would look like a choice, and beat the environment's built-in default.
 const spec = z.object({
@@ -80,6 +96,25 @@ const spec = z.object({
       },
     ],
   }).describe('AWS tags for every database.'),
+  rotation: rotation.optional().describe('Rotates the credentials of every database but adopted ones.'),
+  snapshotSchedules: field(z.array(snapshotSchedule).max(8).optional(), {
+    listType: 'map',
+    listKeys: ['name'],
+  }).describe('Snapshots besides the automated backups. They count against the AWS quota of manual snapshots.'),
+  finalSnapshots: z
+    .object({ keep: z.int().min(1).describe('How many each claim name keeps.') })
+    .optional()
+    .describe('Limits final snapshots; by default all are kept.'),
+  restoreDrills: z
+    .object({
+      every: interval.describe('How often, such as 7d.'),
+      checks: z
+        .object({ postgres: check, mysql: check })
+        .optional()
+        .describe('A query whose first value must be true or non-zero. By default the catalogue is read.'),
+    })
+    .optional()
+    .describe('Restores the latest backup to a scratch database, which costs money, and checks it.'),
   deletionPolicy: z
     .enum(['Delete', 'Retain'])
     .optional()

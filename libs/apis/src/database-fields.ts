@@ -20,3 +20,13 @@ export const objectName = z
   .string()
   .max(253)
   .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/);
+
+/** Such as `90s`, `30m`, `12h` or `30d`. */
+export const interval = z.string().regex(/^[1-9][0-9]{0,5}[smhd]$/);
+
+export const rotation = z.object({
+  every: interval.optional().describe('How often the credential in the Secret is replaced, such as 30d.'),
+  grace: interval
+    .optional()
+    .describe('How long the previous credential works once the Secret has changed; by default 1h.'),
+});

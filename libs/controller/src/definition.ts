@@ -102,6 +102,8 @@ export interface Operator<Services = never> {
   /** Its ServiceAccount, field manager and `managed-by` label. Changing it orphans the children that it made. */
   name: string;
   controllers: readonly Controller<Services>[];
+  /** Kinds that it fetches by name outside any controller. */
+  reads?: readonly Kind[];
 }
 
 export function leaseNameOf(operator: { name: string }): string {

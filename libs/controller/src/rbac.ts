@@ -53,15 +53,19 @@ export interface OperatorRules {
 
 /** Exactly the rights that the controllers' declarations call for, split by where they must be granted. */
 export function rulesFor(operator: Operator): OperatorRules {
-  const needs = operator.controllers.flatMap(needsOf);
+  const { controllers, reads = [] } = operator;
+  const needs = [...controllers.flatMap(needsOf), ...reads.map((kind): Need => ({ kind, verbs: ['get'] }))];
   return {
     namespaced: merged(needs.filter(({ kind }) => kind.scope === 'Namespaced')),
     cluster: merged(needs.filter(({ kind }) => kind.scope === 'Cluster')),
-    lease: [
-      // A create cannot be limited by name.
-      rule(Lease, ['create']),
-      { ...rule(Lease, ['get', 'list', 'watch', 'update']), resourceNames: [leaseNameOf(operator)] },
-    ],
+    lease:
+      controllers.length === 0
+        ? []
+        : [
+            // A create cannot be limited by name.
+            rule(Lease, ['create']),
+            { ...rule(Lease, ['get', 'list', 'watch', 'update']), resourceNames: [leaseNameOf(operator)] },
+          ],
   };
 }
 
@@ -84,6 +88,6 @@ export function rbacFor(operator: Operator, namespace: string): (KubeObject & { 
   return [
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name, namespace } },
     ...granted('ClusterRole', { name }, [...namespaced, ...cluster]),
-    ...granted('Role', { name, namespace }, lease),
+    ...(lease.length > 0 ? granted('Role', { name, namespace }, lease) : []),
   ];
 }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Agent } from 'undici';
@@ -8,6 +8,7 @@ export interface Exchange {
   method: string;
   /** With its query. */
   path: string;
+  headers: IncomingHttpHeaders;
   body: string;
   /** When it arrived, by `performance.now()`. */
   at: number;
@@ -49,7 +50,13 @@ export async function startFaultProxy(target: { url: string; ca?: string }): Pro
 
   async function relay(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { method = 'GET', url: path = '/' } = request;
-    const exchange: Exchange = { method, path, body: await text(request), at: performance.now() };
+    const exchange: Exchange = {
+      method,
+      path,
+      headers: request.headers,
+      body: await text(request),
+      at: performance.now(),
+    };
     exchanges.push(exchange);
     const fault = faults.values().find((each) => each.hits < (each.times ?? Infinity) && each.match(exchange));
     if (fault) fault.hits++;

@@ -1,9 +1,15 @@
-import { CLAIM_FINALIZER, classNameOf, DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { CLAIM_FINALIZER, classNameOf, DatabaseClaim, DatabaseClass, DatabaseSnapshot } from '@chandler/apis';
 import { defineController, intentChanged, watch } from '@chandler/controller';
-import { Namespace, Secret } from '@chandler/kube';
+import { keyOf, Namespace, Secret, type ObjectRef } from '@chandler/kube';
 import { converge } from './converge.ts';
 import type { Services } from './services.ts';
-import { failureOutcome } from './status.ts';
+import { failureOutcome, LONGEST_BACKOFF_MS } from './status.ts';
+
+/** The claim that a DatabaseSnapshot is waiting on, for as long as it is. */
+function claimAsked({ metadata, spec, status }: DatabaseSnapshot): ObjectRef[] {
+  const waiting = (status?.phase === 'Pending' || status?.phase === 'Creating') && !metadata.deletionTimestamp;
+  return waiting ? [{ namespace: metadata.namespace, name: spec.claimName }] : [];
+}
 
 export const claimController = defineController({
   for: DatabaseClaim,
@@ -12,10 +18,11 @@ export const claimController = defineController({
   indexes: { class: (claim) => [classNameOf(claim)] },
   watches: [
     watch(DatabaseClass, { when: intentChanged, map: (policy, indexed) => indexed('class', policy.metadata.name) }),
+    watch(DatabaseSnapshot, { map: claimAsked, index: (snapshot) => claimAsked(snapshot).map(keyOf) }),
   ],
 
   concurrency: 5,
-  backoff: { minMs: 5000, maxMs: 300_000 },
+  backoff: { minMs: 5000, maxMs: LONGEST_BACKOFF_MS },
   // An account that hangs then holds up only its own claims.
   lane(claim, { cached }, { config }: Services) {
     const account = claim.status?.location ?? cached(DatabaseClass, { name: classNameOf(claim) })?.spec;

@@ -37,6 +37,12 @@ export function fleetMetrics(term: Term, records: RecordStore): FleetMetrics {
   observeGauge(term, 'chandler_database_deletions_blocked', 'Terminating claims that wait for a person', () =>
     stalled(objects(DatabaseClaim).filter(({ metadata }) => metadata.deletionTimestamp)),
   );
+  observeGauge(term, 'chandler_database_jobs_unhealthy', 'Claims whose scheduled work is failing or waiting', () =>
+    objects(DatabaseClaim).flatMap((claim): Reading[] => {
+      const jobs = findCondition(claim, 'JobsHealthy');
+      return jobs?.status === 'False' ? [[1, { ...tenantOf(claim), reason: jobs.reason }]] : [];
+    }),
+  );
   observeGauge(term, 'chandler_database_quota_limit', 'What a class allows each namespace', () =>
     [...quotas()].flatMap(([name, quota]) =>
       RESOURCES.flatMap((resource): Reading[] =>

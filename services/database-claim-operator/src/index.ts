@@ -2,8 +2,11 @@ import type { Operator } from '@chandler/controller';
 import { claimController } from './claim-controller.ts';
 import { classController } from './class-controller.ts';
 import type { Services } from './services.ts';
+import { snapshotController } from './snapshots/snapshot-controller.ts';
+
+export { Services } from './services.ts';
 
 export const databaseClaimOperator: Operator<Services> = {
   name: 'database-claim-operator',
-  controllers: [claimController, classController],
+  controllers: [claimController, classController, snapshotController],
 };

@@ -1,5 +1,5 @@
 import { runOperator } from '@chandler/controller';
-import { readConfig } from './config.ts';
+import { readConfig } from '@chandler/databases';
 import { databaseClaimOperator } from './index.ts';
 import { Services } from './services.ts';
 

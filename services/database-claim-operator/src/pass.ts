@@ -1,4 +1,4 @@
-import { classNameOf, DatabaseClass, type DatabaseClaim } from '@chandler/apis';
+import { classNameOf, DatabaseClass, DatabaseSnapshot, type DatabaseClaim } from '@chandler/apis';
 import type { Context } from '@chandler/controller';
 import {
   locationOf,
@@ -10,10 +10,10 @@ import {
   type Site,
   type Situation,
 } from '@chandler/databases';
-import { Namespace, type Secret } from '@chandler/kube';
+import { keyOf, type Namespace, type Secret } from '@chandler/kube';
 import type { Services } from './services.ts';
 
-export type ClaimContext = Context<typeof Secret, typeof DatabaseClass, typeof Namespace>;
+export type ClaimContext = Context<typeof Secret, typeof DatabaseClass | typeof DatabaseSnapshot, typeof Namespace>;
 
 /** One reconcile of one claim: the planner's situation, kept true as steps change Vault and AWS. */
 export class Pass {
@@ -31,10 +31,9 @@ export class Pass {
 
   /** Every pass starts from Vault's own record, because another cluster may have taken the database over. */
   static async begin(claim: DatabaseClaim, context: ClaimContext, services: Services): Promise<Pass> {
-    const { installation, holder: holderSetting, defaultRegion } = services.config;
+    const { installation, holder: holderSetting, defaultRegion, pollMs } = services.config;
     const id = { installation, namespace: claim.metadata.namespace ?? '', name: claim.metadata.name };
-    const cluster = (services.cluster ??= (await context.fetch(Namespace, { name: 'kube-system' }))?.metadata.uid);
-    if (!cluster) throw new Error('the namespace kube-system, which identifies this cluster, does not exist');
+    const cluster = await services.clusterId(context);
     const { record, version } = await services.records.read(id);
     const situation = {
       id,
@@ -43,6 +42,13 @@ export class Pass {
       record,
       seen: undefined,
       attempts: new Map<string, 'done' | Refusal>(),
+      snapshotRequests: context
+        .cachedBy(DatabaseSnapshot, keyOf(id))
+        .flatMap(({ metadata, status }) =>
+          status?.snapshotName ? { uid: metadata.uid, name: status.snapshotName } : [],
+        ),
+      now: Date.now(),
+      pollMs,
       cluster,
       holderSetting,
       defaultRegion,

@@ -1,9 +1,18 @@
 import { DatabaseClaim } from '@chandler/apis';
-import type { Term } from '@chandler/controller';
-import { authoritiesFor, Cloud, createKvClient, RecordStore, type Location, type Site } from '@chandler/databases';
-import { keyOf, type ObjectRef } from '@chandler/kube';
-import type { Config } from './config.ts';
+import type { Context, Term } from '@chandler/controller';
+import {
+  authoritiesFor,
+  Cloud,
+  createKvClient,
+  RecordStore,
+  type Config,
+  type Location,
+  type Site,
+} from '@chandler/databases';
+import { keyOf, Namespace, type ObjectRef } from '@chandler/kube';
+
 import { fleetMetrics, type FleetMetrics } from './fleet-metrics.ts';
+import { JobQueue } from './jobs/job-queue.ts';
 import { PastRequests } from './past-requests.ts';
 import { QuotaDesk } from './quota-desk.ts';
 import { Turns } from './turns.ts';
@@ -17,8 +26,10 @@ export class Services {
   readonly metrics: FleetMetrics;
   readonly past: PastRequests;
   readonly turns = new Turns();
-  /** The UID of `kube-system`, once read. */
-  cluster: string | undefined;
+  readonly jobs: JobQueue;
+  readonly assertLeading: () => void;
+
+  #cluster: string | undefined;
 
   readonly #wake: (ref: ObjectRef) => void;
   readonly #watches = new Map<string, Disposable>();
@@ -30,11 +41,22 @@ export class Services {
     this.#wake = (ref) => {
       enqueue(DatabaseClaim, ref);
     };
-    this.cloud = new Cloud({ share, timeoutMs, sweepIntervalMs, beforeWrite, signal, meter, log });
+    this.assertLeading = beforeWrite;
+    this.jobs = new JobQueue(config, signal);
+    const { redis } = this.jobs;
+    const sharing = redis && { redis, installation: config.installation, optional: true };
+    this.cloud = new Cloud({ share, sharing, timeoutMs, sweepIntervalMs, beforeWrite, signal, meter, log });
     this.records = new RecordStore(createKvClient({ ...config.vault, timeoutMs, beforeWrite }), config.installation);
     this.metrics = fleetMetrics(term, this.records);
     this.past = new PastRequests(timeoutMs);
     this.quota = new QuotaDesk(this.records, this.#wake);
+  }
+
+  /** The UID of `kube-system`, by which this cluster is known. */
+  async clusterId({ fetch }: Pick<Context<never, never, typeof Namespace>, 'fetch'>): Promise<string> {
+    this.#cluster ??= (await fetch(Namespace, { name: 'kube-system' }))?.metadata.uid;
+    if (!this.#cluster) throw new Error('the namespace kube-system, which identifies this cluster, does not exist');
+    return this.#cluster;
   }
 
   /** The site of a claim's database. From now on, a change to that database reconciles the claim. */

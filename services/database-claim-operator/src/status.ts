@@ -6,6 +6,7 @@ import {
   holdingFor,
   notHolderMessage,
   revisionOf,
+  schedulesWork,
   tieTo,
   usableMemoryGB,
   wasReady,
@@ -14,33 +15,41 @@ import {
   type Verdict,
 } from '@chandler/databases';
 import { findCondition } from '@chandler/kube';
+import type { Holdup } from './jobs/job-queue.ts';
+import { jobReport, type JobReport } from './jobs/job-status.ts';
 import { INVALID_RECHECK_MS } from './past-requests.ts';
+import type { Published } from './secret.ts';
+
+export const LONGEST_BACKOFF_MS = 300_000;
 
 type Status = NonNullable<Outcome<DatabaseClaim>['status']>;
 type Standing = Verdict & { state: 'ready' | 'progressing' | 'stalled' };
 
-/** `secret` is the Secret's name, if this pass has made sure of it. */
+/** `secret` is there if this pass has made sure of it. */
 export function outcomeOf(
   verdict: Standing,
   situation: Situation,
-  secret: string | undefined,
-  now: Date,
+  { secret, holdup }: { secret: Published | undefined; holdup: Holdup | undefined },
 ): Outcome<DatabaseClaim> {
-  const { claim, record, seen } = situation;
+  const { claim, record, seen, now } = situation;
   const { state, reason, message, serving } = verdict;
   const database = seen?.database && tieTo(seen.database, situation) !== 'foreign' ? seen.database : undefined;
   const synced = state === 'ready' && reason === 'Provisioned';
   const arrives =
     serving && (!claim.status?.lastProvisionedAt || findCondition(claim, 'Ready')?.reason === 'Provisioning');
 
+  const jobs = record && seen && jobReport(situation, record, schedulesWork(situation) ? database : undefined, holdup);
+
   const status: Status = {
+    ...jobs?.status,
     phase: phaseOf(claim, serving, state === 'stalled' && (!serving || /^Aws(Refused|Rejected)$/.test(reason))),
     ...(seen && facts(database)),
-    ...(arrives && { lastProvisionedAt: timestamp(now) }),
+    ...(arrives && { lastProvisionedAt: timestamp(new Date(now)) }),
     ...(state === 'ready' && { syncedRevision: reason === 'NotHolder' ? undefined : revisionOf(situation) }),
   };
   if (secret && record) {
-    status.connectionSecretRef = secret;
+    status.connectionSecretRef = secret.name;
+    status.secretRevision = secret.revision;
     status.location = { region: record.region, roleArn: record.roleArn, identifier: record.identifier };
   }
 
@@ -49,9 +58,19 @@ export function outcomeOf(
     condition('Synced', synced, reason, message),
     ...degraded(verdict, situation, database),
     ...holder(situation),
+    ...(jobs?.conditions ?? []),
   ];
   const recheckMs = reason === 'AwsRejected' ? INVALID_RECHECK_MS : verdict.poll ? 'backoff' : undefined;
-  return { state, reason, message, status, conditions, recheckMs };
+  return { state, reason, message, status, conditions, recheckMs: sooner(recheckMs, jobs?.recheckMs) };
+}
+
+type Recheck = JobReport['recheckMs'];
+
+/** A backoff is five minutes at most, so it can stand in for any longer wait. */
+function sooner(first: Recheck, second: Recheck): Recheck {
+  const waits = [first, second].filter((wait) => typeof wait === 'number');
+  const wait = waits.length > 0 ? Math.min(...waits) : undefined;
+  return [first, second].includes('backoff') && (wait ?? Infinity) > LONGEST_BACKOFF_MS ? 'backoff' : wait;
 }
 
 /** When AWS, Vault or the cluster cannot be asked, a database that was serving is taken to serve still. */

@@ -32,12 +32,27 @@ namespaced:
       - create
       - patch
   - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots
+    verbs:
+      - list
+      - watch
+      - get
+      - patch
+  - apiGroups:
       - ''
     resources:
       - events
     verbs:
       - create
       - patch
+  - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databasesnapshots/status
+    verbs:
+      - update
 cluster:
   - apiGroups:
       - infra.platform.example.com

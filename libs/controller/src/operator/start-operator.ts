@@ -17,6 +17,7 @@ import { campaign } from '../leadership/election.ts';
 import type { Tenure } from '../leadership/tenure.ts';
 import { runnerFor } from '../reconcile/controller-runner.ts';
 import { serveProbes } from './probe-server.ts';
+import type { Running } from './run-process.ts';
 import type { OperatorSettings } from './settings.ts';
 
 /** One unbroken spell as leader. Services are made anew for each, because another leader may have acted in between. */
@@ -41,16 +42,11 @@ export interface StartOptions<Services> {
   services: (term: Term) => Services;
 }
 
-export interface RunningOperator extends AsyncDisposable {
-  /** Resolves once it has been disposed of, and rejects if it cannot go on. */
-  readonly finished: Promise<void>;
-}
-
 /** Fills the caches, then leads whenever it can. Disposal drains the reconciles under way and releases the lease. */
 export async function startOperator<Services>(
   operator: Operator<Services>,
   { connection, settings, log, services }: StartOptions<Services>,
-): Promise<RunningOperator> {
+): Promise<Running> {
   const metrics = createMetrics();
   const { meter } = metrics;
   const requests = meter.createCounter('rest_client_requests_total', { description: 'Requests to the API server' });

@@ -4,9 +4,9 @@ import { describeError } from '@chandler/telemetry';
 export type AwsFault = 'not-found' | 'exists' | 'busy' | 'throttled' | 'passing' | 'refused';
 
 const BY_CODE: [RegExp, AwsFault][] = [
-  [/^(DBInstance|ReplicationGroup)NotFound$/, 'not-found'],
-  [/^(DBInstance|ReplicationGroup)AlreadyExists$/, 'exists'],
-  [/^Invalid(DBInstance|ReplicationGroup|CacheCluster)State$/, 'busy'],
+  [/^(DBInstance|ReplicationGroup|(DB)?Snapshot)NotFound$/, 'not-found'],
+  [/^(DBInstance|ReplicationGroup|(DB)?Snapshot)AlreadyExists$/, 'exists'],
+  [/^Invalid(DBInstance|ReplicationGroup|CacheCluster|(DB)?Snapshot)State$/, 'busy'],
   [/Throttl|RequestLimitExceeded|TooManyRequests/, 'throttled'],
   [/^Insufficient|Expired|RequestTime|InvalidClientTokenId|Signature/, 'passing'],
 ];
@@ -44,7 +44,7 @@ export function isAwsFault(error: unknown, fault: AwsFault): error is AwsError {
   return error instanceof AwsError && error.fault === fault;
 }
 
-/** Undefined only when AWS says that there is no such database. */
+/** Undefined only when AWS says that there is no such database or snapshot. */
 export async function unlessAbsent<T>(reading: Promise<T>): Promise<T | undefined> {
   try {
     return await reading;

@@ -56,13 +56,13 @@ export class AwsMetrics {
     const followed: Followed = { service, labels: labelsOf(account), site };
     const key = JSON.stringify([service, followed.labels]);
     this.#followed.set(key, followed);
-    if (!site.provider.snapshotQuota) return;
+    if (!site.provider.snapshots.quota) return;
 
     let sweeps = 0;
     const timer = setInterval(() => {
       if (this.#followed.get(key) !== followed || site.inventory.ageMs === undefined) return;
       if (sweeps++ % SWEEPS_PER_QUOTA_READ !== 0) return;
-      site.provider.snapshotQuota?.(signal).then(
+      site.provider.snapshots.quota?.(signal).then(
         (snapshots) => (followed.snapshots = snapshots),
         (error: unknown) => {
           followed.snapshots = undefined;

@@ -7,8 +7,8 @@ const RECOVERY_PER_SECOND = 1 / 30;
 
 /** A token bucket holding our share of an account's calls. Callers are served in turn. */
 export class Budget {
-  readonly #burst: number;
-  readonly #perSecond: number;
+  readonly burst: number;
+  readonly perSecond: number;
   readonly #waiting = new Set<() => void>();
   #tokens: number;
   #pace = 1;
@@ -17,8 +17,8 @@ export class Budget {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(share: number) {
-    this.#burst = this.#tokens = Math.max(1, AWS_BURST * share);
-    this.#perSecond = AWS_PER_SECOND * share;
+    this.burst = this.#tokens = Math.max(1, AWS_BURST * share);
+    this.perSecond = AWS_PER_SECOND * share;
   }
 
   /** Resolves when one call may be made. */
@@ -54,7 +54,7 @@ export class Budget {
     const now = performance.now();
     const seconds = (now - this.#updatedAt) / 1000;
     this.#updatedAt = now;
-    this.#tokens = Math.min(this.#burst, this.#tokens + seconds * this.#perSecond * this.#pace);
+    this.#tokens = Math.min(this.burst, this.#tokens + seconds * this.perSecond * this.#pace);
     this.#pace = Math.min(1, this.#pace + seconds * RECOVERY_PER_SECOND);
   }
 
@@ -63,7 +63,7 @@ export class Budget {
     clearTimeout(this.#timer);
     for (const grant of this.#waiting) {
       if (this.#tokens < 1) {
-        const waitMs = ((1 - this.#tokens) / (this.#perSecond * this.#pace)) * 1000;
+        const waitMs = ((1 - this.#tokens) / (this.perSecond * this.#pace)) * 1000;
         this.#timer = setTimeout(this.#serve.bind(this), Math.ceil(waitMs));
         return;
       }

@@ -8,6 +8,7 @@ import { Gateway } from './gateway.ts';
 import { Inventory } from './inventory.ts';
 import { expected, type Provider } from './provider.ts';
 import { rdsProvider } from './rds.ts';
+import { sharedBudget, type Sharing } from './shared-budget.ts';
 
 export interface CloudOptions {
   /** Our part of each account's call rate, above 0 and up to 1. */
@@ -18,6 +19,7 @@ export interface CloudOptions {
   beforeWrite: () => void;
   /** Ends the sweeps. */
   signal: AbortSignal;
+  sharing?: Sharing;
   meter: Meter;
   log: Logger;
 }
@@ -74,8 +76,10 @@ export class Cloud {
 
   #gateway(service: string, { region, roleArn }: Account): Gateway {
     const key = [service, region, roleArn && accountOfArn(roleArn)].join();
-    const budget = this.#budgets.get(key) ?? new Budget(this.#options.share);
-    this.#budgets.set(key, budget);
+    const { share, sharing } = this.#options;
+    const own = this.#budgets.get(key) ?? new Budget(share);
+    this.#budgets.set(key, own);
+    const budget = sharing ? sharedBudget(own, key, sharing) : own;
     const account = { region, roleArn };
     return new Gateway({ ...this.#options, account, budget, onCall: this.#metrics.callCounter(service, account) });
   }

@@ -1,6 +1,11 @@
-import type { CacheCluster, ModifyReplicationGroupMessage, ReplicationGroup } from '@aws-sdk/client-elasticache';
+import type {
+  CacheCluster,
+  ModifyReplicationGroupMessage,
+  ReplicationGroup,
+  Snapshot as CacheSnapshot,
+} from '@aws-sdk/client-elasticache';
 import { ownershipInDescription, ownershipInTags, type Tags } from '../identity/ownership.ts';
-import { withoutUnset, type Database, type Settings } from '../observed/database.ts';
+import { withoutUnset, type Database, type Settings, type Snapshot } from '../observed/database.ts';
 
 /** A group does not report its version, network or windows; any one of its members does. */
 export function databaseOf(group: ReplicationGroup, member: CacheCluster | undefined, tags?: Tags): Database {
@@ -16,7 +21,7 @@ export function databaseOf(group: ReplicationGroup, member: CacheCluster | undef
     endpoint: host && port ? { host, port } : undefined,
     username: 'default',
     subnetGroup: member?.CacheSubnetGroupName,
-    members: group.MemberClusters?.length,
+    members: group.MemberClusters,
     settings: withoutUnset({
       instanceClass: group.CacheNodeType,
       version: member?.EngineVersion,
@@ -57,5 +62,16 @@ export function fieldsFor(settings: Settings): Omit<ModifyReplicationGroupMessag
     SecurityGroupIds: settings.securityGroups,
     CacheParameterGroupName: settings.parameterGroup,
     ReplicationGroupDescription: settings.description,
+  };
+}
+
+export function snapshotOf(snapshot: CacheSnapshot): Snapshot {
+  return {
+    name: snapshot.SnapshotName ?? '',
+    // A snapshot may be filed under the member that it was taken from rather than the group.
+    source: snapshot.ReplicationGroupId ?? snapshot.CacheClusterId?.replace(/-\d{3}$/, '') ?? '',
+    status: snapshot.SnapshotStatus ?? '',
+    manual: snapshot.SnapshotSource !== 'automated',
+    takenAt: snapshot.NodeSnapshots?.[0]?.SnapshotCreateTime,
   };
 }

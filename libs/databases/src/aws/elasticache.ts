@@ -4,7 +4,7 @@ import {
   DeleteReplicationGroupCommand,
   DescribeCacheClustersCommand,
   DescribeReplicationGroupsCommand,
-  DescribeSnapshotsCommand,
+  DescribeCacheEngineVersionsCommand,
   ElastiCacheClient,
   IncreaseReplicaCountCommand,
   ListTagsForResourceCommand,
@@ -14,11 +14,12 @@ import {
   type ModifyReplicationGroupMessage,
   type ReplicationGroup,
 } from '@aws-sdk/client-elasticache';
-import { redisSnapshotPrefix } from '../identity/names.ts';
+import { isAtLeast } from '../desired/versions.ts';
 import type { Tags } from '../identity/ownership.ts';
 import type { Database } from '../observed/database.ts';
 import { AwsError, isAwsFault, unlessAbsent } from './aws-error.ts';
 import { databaseOf, fieldsFor } from './elasticache-shapes.ts';
+import { elastiCacheSnapshots } from './elasticache-snapshots.ts';
 import type { Gateway } from './gateway.ts';
 import { allPages, expected, tagList, tagsOf, type Provider } from './provider.ts';
 
@@ -96,29 +97,21 @@ export function elastiCacheProvider(gateway: Gateway): Provider {
 
     find: (identifier, signal) => unlessAbsent(read(identifier, signal)),
 
-    // Unfiltered, because a snapshot may be filed under the member that it was taken from rather than the group.
-    async snapshots(identifier, signal) {
-      const all = await allPages(
+    // Any later version will do.
+    async upgradeTargets(Engine, version, signal) {
+      const versions = await allPages(
         (page) => {
-          const command = new DescribeSnapshotsCommand(page);
-          return gateway.call('DescribeSnapshots', (how) => client.send(command, how), { signal });
+          const command = new DescribeCacheEngineVersionsCommand({ ...page, Engine });
+          return gateway.call('DescribeCacheEngineVersions', (how) => client.send(command, how), { signal });
         },
-        (page) => page.Snapshots,
+        (page) => page.CacheEngineVersions?.flatMap((offered) => offered.EngineVersion ?? []),
       );
-      return all
-        .filter(
-          ({ ReplicationGroupId, CacheClusterId, SnapshotName }) =>
-            (ReplicationGroupId ?? CacheClusterId?.replace(/-\d{3}$/, '')) === identifier ||
-            SnapshotName?.startsWith(redisSnapshotPrefix(identifier)),
-        )
-        .map((snapshot) => ({
-          name: snapshot.SnapshotName ?? '',
-          manual: snapshot.SnapshotSource !== 'automated',
-          takenAt: snapshot.NodeSnapshots?.[0]?.SnapshotCreateTime,
-        }));
+      return versions.filter((offered) => !isAtLeast(version, offered));
     },
 
-    async create({ identifier, settings, subnetGroup, kmsKey, tags }, password, signal) {
+    snapshots: elastiCacheSnapshots(gateway, client),
+
+    async create({ identifier, settings, subnetGroup, kmsKey, tags, from }, password, signal) {
       const command = new CreateReplicationGroupCommand({
         ...fieldsFor(settings),
         ReplicationGroupId: identifier,
@@ -131,6 +124,7 @@ export function elastiCacheProvider(gateway: Gateway): Provider {
         AuthToken: password,
         AtRestEncryptionEnabled: true,
         KmsKeyId: kmsKey,
+        SnapshotName: from && 'snapshot' in from ? from.snapshot : undefined,
         Tags: tagList(tags),
       });
       const options = { signal, secret: password };
@@ -139,7 +133,7 @@ export function elastiCacheProvider(gateway: Gateway): Provider {
     },
 
     async modify(database, settings, ApplyImmediately, signal) {
-      if (!settings.multiAZ || (database.members ?? 1) > 1) {
+      if (!settings.multiAZ || (database.members?.length ?? 1) > 1) {
         return modify(database, { ...fieldsFor(settings), ApplyImmediately }, signal);
       }
       // Failover needs a replica first. It is switched on by the next call, once that replica is there.

@@ -8,7 +8,7 @@ const ATTEMPTS = 3;
 
 export interface GatewayOptions {
   account: Account;
-  budget: Budget;
+  budget: Pick<Budget, 'take' | 'throttled'>;
   timeoutMs: number;
   /** Called just before each write is sent. If it throws, nothing is sent. */
   beforeWrite: () => void;

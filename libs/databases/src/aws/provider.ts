@@ -2,6 +2,8 @@ import type { Engine } from '@chandler/apis';
 import type { Tags } from '../identity/ownership.ts';
 import type { Database, Settings, Snapshot } from '../observed/database.ts';
 
+import type { ClaimRecord } from '../vault/record.ts';
+
 export interface Creation {
   identifier: string;
   engine: Engine;
@@ -11,6 +13,8 @@ export interface Creation {
   kmsKey?: string;
   settings: Settings;
   tags: Tags;
+  /** What to restore. An RDS instance then has its source's login, database, version and storage. */
+  from?: ClaimRecord['restore'];
 }
 
 /** RDS or ElastiCache, in one account and region. A write resolves with the database as AWS then reports it. */
@@ -18,9 +22,9 @@ export interface Provider {
   list(signal: AbortSignal): Promise<Database[]>;
   /** Undefined only when AWS says that there is no such database. */
   find(identifier: string, signal: AbortSignal): Promise<Database | undefined>;
-  snapshots(identifier: string, signal: AbortSignal): Promise<Snapshot[]>;
-  /** How many manual snapshots the account has, and may have. */
-  snapshotQuota?(signal: AbortSignal): Promise<{ used: number; max: number }>;
+  /** The versions that AWS can upgrade this one to. */
+  upgradeTargets(engine: Engine, version: string, signal: AbortSignal): Promise<string[]>;
+  snapshots: Snapshots;
 
   create(creation: Creation, password: string, signal: AbortSignal): Promise<Database>;
   /** With `immediately`, AWS also makes every change that was waiting for the maintenance window. */
@@ -31,6 +35,17 @@ export interface Provider {
   tag(database: Database, tags: Tags, signal: AbortSignal): Promise<Database>;
   untag(database: Database, keys: string[], signal: AbortSignal): Promise<Database>;
   delete(database: Database, deletion: Deletion, signal: AbortSignal): Promise<Database>;
+}
+
+export interface Snapshots {
+  /** Also of a database that is gone. */
+  of(identifier: string, signal: AbortSignal): Promise<Snapshot[]>;
+  find(name: string, signal: AbortSignal): Promise<Snapshot | undefined>;
+  take(database: Database, name: string, tags: Tags, signal: AbortSignal): Promise<void>;
+  /** One that is already gone is no error. */
+  delete(name: string, signal: AbortSignal): Promise<void>;
+  /** How many manual snapshots the account has, and may have. */
+  quota?(signal: AbortSignal): Promise<{ used: number; max: number }>;
 }
 
 export interface Deletion {

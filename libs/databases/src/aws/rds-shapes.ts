@@ -1,6 +1,6 @@
-import type { DBInstance, ModifyDBInstanceMessage } from '@aws-sdk/client-rds';
+import type { DBInstance, DBSnapshot, ModifyDBInstanceMessage } from '@aws-sdk/client-rds';
 import { ownershipInTags } from '../identity/ownership.ts';
-import { withoutUnset, type Database, type Settings } from '../observed/database.ts';
+import { withoutUnset, type Database, type Settings, type Snapshot } from '../observed/database.ts';
 import { tagsOf } from './provider.ts';
 
 /** gp3 takes no IOPS below this size, and has a higher baseline from it on. */
@@ -81,4 +81,14 @@ export function performanceFor({ disk }: Database, storageGB: number | undefined
   if (disk.type.startsWith('io')) return { Iops: disk.iops };
   if (disk.type !== 'gp3' || storageGB < GP3_STRIPED_GB) return {};
   return (disk.iops ?? 0) < GP3_STRIPED.Iops ? GP3_STRIPED : { Iops: disk.iops };
+}
+
+export function snapshotOf(snapshot: DBSnapshot): Snapshot {
+  return {
+    name: snapshot.DBSnapshotIdentifier ?? '',
+    source: snapshot.DBInstanceIdentifier ?? '',
+    status: snapshot.Status ?? '',
+    manual: snapshot.SnapshotType !== 'automated',
+    takenAt: snapshot.SnapshotCreateTime,
+  };
 }

@@ -1,10 +1,8 @@
 import {
   AddTagsToResourceCommand,
-  CreateDBInstanceCommand,
   DeleteDBInstanceCommand,
-  DescribeAccountAttributesCommand,
+  DescribeDBEngineVersionsCommand,
   DescribeDBInstancesCommand,
-  DescribeDBSnapshotsCommand,
   ModifyDBInstanceCommand,
   RDSClient,
   RemoveTagsFromResourceCommand,
@@ -16,6 +14,8 @@ import type { Database } from '../observed/database.ts';
 import { unlessAbsent } from './aws-error.ts';
 import type { Gateway } from './gateway.ts';
 import { allPages, expected, tagList, type Provider } from './provider.ts';
+import { rdsCreation } from './rds-creation.ts';
+import { rdsSnapshots } from './rds-snapshots.ts';
 import { databaseOf, fieldsFor, performanceFor } from './rds-shapes.ts';
 
 export function rdsProvider(gateway: Gateway): Provider {
@@ -49,50 +49,14 @@ export function rdsProvider(gateway: Gateway): Provider {
       return reply && databaseOf(expected(reply.DBInstances?.[0], 'DescribeDBInstances'));
     },
 
-    async snapshots(identifier, signal) {
-      const listing = allPages(
-        (page) => {
-          const command = new DescribeDBSnapshotsCommand({ ...page, DBInstanceIdentifier: identifier });
-          return gateway.call('DescribeDBSnapshots', (how) => client.send(command, how), { signal });
-        },
-        (page) => page.DBSnapshots,
-      );
-      return ((await unlessAbsent(listing)) ?? []).map((snapshot) => ({
-        name: snapshot.DBSnapshotIdentifier ?? '',
-        manual: snapshot.SnapshotType !== 'automated',
-        takenAt: snapshot.SnapshotCreateTime,
-      }));
+    async upgradeTargets(Engine, EngineVersion, signal) {
+      const command = new DescribeDBEngineVersionsCommand({ Engine, EngineVersion, IncludeAll: true });
+      const reply = await gateway.call('DescribeDBEngineVersions', (how) => client.send(command, how), { signal });
+      return reply.DBEngineVersions?.[0]?.ValidUpgradeTarget?.flatMap((target) => target.EngineVersion ?? []) ?? [];
     },
 
-    async snapshotQuota(signal) {
-      const command = new DescribeAccountAttributesCommand();
-      const reply = await gateway.call('DescribeAccountAttributes', (how) => client.send(command, how), { signal });
-      const quota = reply.AccountQuotas?.find(({ AccountQuotaName }) => AccountQuotaName === 'ManualSnapshots');
-      const { Used: used = 0, Max: max = 0 } = expected(quota, 'DescribeAccountAttributes');
-      return { used, max };
-    },
-
-    async create(creation, password, signal) {
-      const command = new CreateDBInstanceCommand({
-        ...fieldsFor(creation.settings),
-        DBInstanceClass: creation.settings.instanceClass,
-        DBInstanceIdentifier: creation.identifier,
-        Engine: creation.engine,
-        MasterUsername: creation.username,
-        MasterUserPassword: password,
-        DBName: creation.database,
-        DBSubnetGroupName: creation.subnetGroup,
-        StorageType: 'gp3',
-        StorageEncrypted: true,
-        KmsKeyId: creation.kmsKey,
-        CopyTagsToSnapshot: true,
-        EngineLifecycleSupport: 'open-source-rds-extended-support-disabled',
-        Tags: tagList(creation.tags),
-      });
-      const options = { signal, secret: password };
-      const reply = await gateway.call('CreateDBInstance', (how) => client.send(command, how), options);
-      return databaseOf(expected(reply.DBInstance, 'CreateDBInstance'));
-    },
+    snapshots: rdsSnapshots(gateway, client),
+    create: rdsCreation(gateway, client),
 
     modify: (database, settings, ApplyImmediately, signal) =>
       modify(
@@ -100,6 +64,7 @@ export function rdsProvider(gateway: Gateway): Provider {
           ...fieldsFor(settings),
           ...performanceFor(database, settings.storageGB),
           DBInstanceIdentifier: database.identifier,
+          AllowMajorVersionUpgrade: settings.version === undefined ? undefined : true,
           ApplyImmediately,
         },
         signal,

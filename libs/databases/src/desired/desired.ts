@@ -1,6 +1,7 @@
 import type { DatabaseClaim, DatabaseClass, Engine, Environment, Size } from '@chandler/apis';
 import { withoutUnset, type Settings } from '../observed/database.ts';
 import { nodeTypeFor } from './node-types.ts';
+import { majorOf } from './versions.ts';
 
 const RDS_MINIMUM_GB = 20;
 const INSTANCE_CLASSES: Record<Size, string> = {
@@ -18,14 +19,15 @@ const DEFAULTS: Record<Environment, { size: Size; multiAZ: boolean; retentionDay
 export function desiredSettings({ spec: claim }: DatabaseClaim, { spec: policy }: DatabaseClass): Settings {
   const defaults = DEFAULTS[claim.environment];
   const engine = policy.engines?.[claim.engine];
+  const version = claim.version ?? engine?.versions?.[0] ?? VERSIONS[claim.engine];
   const shared = {
-    version: claim.version ?? engine?.versions?.[0] ?? VERSIONS[claim.engine],
+    version,
     multiAZ: policy.multiAZ ?? defaults.multiAZ,
     backupRetentionDays: policy.backups?.retentionDays ?? defaults.retentionDays,
     backupWindow: policy.backups?.window,
     maintenanceWindow: policy.maintenanceWindow,
     securityGroups: policy.securityGroups?.toSorted(),
-    parameterGroup: engine?.parameterGroup,
+    parameterGroup: parameterGroupFor(policy, claim.engine, version),
   };
   if (claim.engine === 'redis') return withoutUnset({ ...shared, instanceClass: nodeTypeFor(claim.storageGB) });
 
@@ -39,6 +41,11 @@ export function desiredSettings({ spec: claim }: DatabaseClaim, { spec: policy }
     publiclyAccessible: false,
     deletionProtection: claim.deletionProtection,
   });
+}
+
+export function parameterGroupFor(policy: DatabaseClass['spec'], engine: Engine, version: string): string | undefined {
+  const { parameterGroup, parameterGroups } = policy.engines?.[engine] ?? {};
+  return parameterGroups?.[majorOf(engine, version)] ?? parameterGroup;
 }
 
 /** RDS grows a disk by at least a tenth. */

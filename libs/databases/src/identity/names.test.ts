@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { secretEntries } from '../connection/credentials.ts';
-import { finalSnapshotName, identifierFor, newPassword, newToken } from './names.ts';
+import { identifierFor, newPassword, newToken, requestedSnapshotName, snapshotNameOf } from './names.ts';
 import { ownershipDescription, ownershipInDescription, ownershipInTags, ownershipTags } from './ownership.ts';
 
 const seeded = { seed: 1, numRuns: 300 };
@@ -33,7 +33,10 @@ test('every name, password and tag is valid for its engine', async () => {
   await fc.assert(
     fc.property(ids, engines, (id, engine) => {
       const identifier = identifierFor(id, engine);
-      const snapshot = finalSnapshotName({ engine, identifier }, newToken());
+      const snapshot =
+        id.name.length % 2
+          ? snapshotNameOf({ engine, identifier }, 'final', newToken())
+          : requestedSnapshotName(id, engine);
       expect([identifier, snapshot]).toEqual([expect.stringMatching(AWS_NAME), expect.stringMatching(AWS_NAME)]);
       expect(identifier.length).toBeLessThanOrEqual(engine === 'redis' ? 40 : 63);
       expect(snapshot.length).toBeLessThanOrEqual(engine === 'redis' ? 40 : 255);

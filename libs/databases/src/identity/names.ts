@@ -26,18 +26,31 @@ export function digestOf({ installation, namespace, name }: ClaimId): string {
 
 /** The AWS name of a claim's database. For redis it leaves room for a snapshot suffix within ElastiCache's 40. */
 export function identifierFor(id: ClaimId, engine: Engine): string {
-  const readable = `${id.namespace}-${id.name}`.replace(/[^a-z0-9]+/g, '-').slice(0, engine === 'redis' ? 14 : 47);
-  return `ch-${readable.replace(/-$/, '')}-${digestOf(id)}`;
+  return `ch-${readable(id, engine === 'redis' ? 14 : 47)}-${digestOf(id)}`;
 }
 
-/** Unique to one deletion, and so to its incarnation. It is stored before AWS hears of it. */
-export function finalSnapshotName({ engine, identifier }: Location, unique: string): string {
-  if (engine !== 'redis') return `${identifier}-final-${unique}`;
-  return redisSnapshotPrefix(identifier) + unique.slice(0, 8);
+/** The AWS name of a DatabaseSnapshot, whose `id` this is. */
+export function requestedSnapshotName(id: ClaimId, engine: Engine): string {
+  return `ch-${readable(id, engine === 'redis' ? 19 : 150)}-${digestOf(id)}-snap`;
 }
 
-export function redisSnapshotPrefix(identifier: string): string {
-  return `${identifier.slice(0, 30).replace(/-$/, '')}-f`;
+function readable({ namespace, name }: ClaimId, length: number): string {
+  return `${namespace}-${name}`
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, length)
+    .replace(/-$/, '');
+}
+
+/** Unique to one occasion, and so to its incarnation. It is stored before AWS hears of it. */
+export function snapshotNameOf(
+  { engine, identifier }: Location,
+  occasion: 'final' | 'scheduled' | 'upgrade',
+  unique: string,
+): string {
+  // IAM lets us touch only names that begin like ours, which an adopted database's does not.
+  const stem = identifier.startsWith('ch-') ? identifier : `ch-${identifier}`;
+  if (engine !== 'redis') return `${stem}-${occasion}-${unique}`;
+  return `${stem.slice(0, 30).replace(/-$/, '')}-${occasion.charAt(0)}${unique.slice(0, 8)}`;
 }
 
 export function newToken(): string {

@@ -57,3 +57,11 @@ export function ownershipInDescription(description: string): Ownership | undefin
   const [product, installation, claim, incarnation, vault, holder] = description.split(' ');
   return product === 'chandler' && holder ? { installation, claim, incarnation, vault, holder } : undefined;
 }
+
+/** A drill's scratch database must never pass for the claim's own, so it carries none of the claim's tags. */
+export function drillMarks(id: ClaimId): { tags: Tags; description: string } {
+  return {
+    tags: { [key('installation')]: id.installation, [key('drill')]: digestOf(id) },
+    description: `chandler-drill ${id.installation} ${digestOf(id)}`,
+  };
+}

@@ -40,12 +40,15 @@ export interface Database {
   /** Missing where the service does not list them. */
   tags?: Tags;
   disk?: { type: string; iops?: number };
-  /** How many nodes a replication group has. */
-  members?: number;
+  /** A replication group's nodes. */
+  members?: string[];
 }
 
 export interface Snapshot {
   name: string;
+  /** The database that it is of. */
+  source: string;
+  status: string;
   manual: boolean;
   takenAt?: Date;
 }

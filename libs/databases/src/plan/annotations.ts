@@ -6,6 +6,8 @@ const RULES = new Map<string, [RegExp, string]>([
   [CLAIM_ANNOTATIONS.deletionPolicy, [/^Retain$/, 'Retain']],
   [CLAIM_ANNOTATIONS.holder, [TAKEOVER_PATTERN, "the UID of a cluster's kube-system namespace"]],
   [CLAIM_ANNOTATIONS.startEmpty, [/^[\w:.-]+$/, "the value that the claim's status gives"]],
+  [CLAIM_ANNOTATIONS.restore, [/^[\w:.-]+$/, "the value that the claim's status gives"]],
+  [CLAIM_ANNOTATIONS.rotate, [/^.{1,100}$/, 'any new text of up to 100 characters, such as the date']],
   [CLAIM_ANNOTATIONS.skipFinalSnapshot, [/^(true|false)$/, 'true or false']],
 ]);
 
@@ -28,6 +30,10 @@ export function asksToRetain({ metadata }: DatabaseClaim): boolean {
 /** Consent to start empty names what is being given up, so that one left in Git does not cover a later loss. */
 export function consentsToStartEmpty({ metadata }: DatabaseClaim, loss: string): boolean {
   return metadata.annotations?.[CLAIM_ANNOTATIONS.startEmpty] === loss;
+}
+
+export function consentsToRestore({ metadata }: DatabaseClaim, loss: string): boolean {
+  return metadata.annotations?.[CLAIM_ANNOTATIONS.restore] === loss;
 }
 
 export function consentsToNoSnapshot({ metadata }: DatabaseClaim): boolean {

@@ -9,7 +9,8 @@ const TOO_SOON = /can('|no)t currently|try again|optimiz|24[- ]hour|6 hours|six 
 /** What AWS's "no" to a step means for the claim. Undefined for a passing fault. */
 export function refusalFrom(error: AwsError, step: Step, database: Database | undefined): Refusal | undefined {
   const { fault, code, message } = error;
-  if (fault !== 'busy' && fault !== 'refused') return undefined;
+  if (fault === 'not-found') return { reason: 'RestoreRefused', message: `${message}; choose another source` };
+  if (fault === 'passing' || fault === 'throttled') return undefined;
   const health = database && healthOf(database);
   const stuck = fault === 'busy' && (health?.advice !== undefined || health?.group === 'unknown');
 

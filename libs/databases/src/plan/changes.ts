@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { smallestGrowth, usableCeiling } from '../desired/desired.ts';
-import { isAtLeast } from '../desired/versions.ts';
+import { isWithin } from '../desired/versions.ts';
 import type { Database, Settings } from '../observed/database.ts';
 import type { Step } from './steps.ts';
 
@@ -36,11 +36,19 @@ export function changesFor(wanted: Settings, database: Database, now: boolean): 
   const effective = { ...actual, ...pending };
   const unmet = (field: Field): boolean => !meets(field, effective, wanted) || (now && !meets(field, actual, wanted));
 
+  // A parameter group belongs to one major version, so while the version changes it goes along with that.
+  const upgrading = wanted.version !== undefined && !meets('version', actual, wanted);
+
   return GROUPS.flatMap(({ id, timing, fields }): Step[] => {
+    if (id === 'parameters' && (upgrading || pending.version)) return [];
     const changing = fields.filter((field) => wanted[field] !== undefined && unmet(field));
+    if (id === 'version' && upgrading && changing.length > 0 && wanted.parameterGroup) changing.push('parameterGroup');
     if (changing.length === 0) return [];
-    // A floor that a pending change already passes is hurried along, not lowered.
-    const values = changing.map((field) => [field, (meets(field, effective, wanted) ? effective : wanted)[field]]);
+    // Pending growth that already passes the floor is hurried along, not lowered.
+    const values = changing.map((field) => [
+      field,
+      (field === 'storageGB' && meets(field, effective, wanted) ? effective : wanted)[field],
+    ]);
     const settings = withinStorageRules(Object.fromEntries(values) as Settings, actual);
 
     const hurries = now && (timing !== 'instant' || changing.some((field) => field in pending));
@@ -54,7 +62,7 @@ export function changesFor(wanted: Settings, database: Database, now: boolean): 
 function meets(field: Field, held: Settings, wanted: Settings): boolean {
   if (field === 'storageGB') return (held.storageGB ?? 0) >= (wanted.storageGB ?? 0);
   // A group that has yet to list its members has no version to judge.
-  if (field === 'version') return held.version === undefined || isAtLeast(held.version, wanted.version ?? '0');
+  if (field === 'version') return held.version === undefined || isWithin(held.version, wanted.version ?? '');
   return isDeepStrictEqual(held[field], wanted[field]);
 }
 

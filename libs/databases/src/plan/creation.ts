@@ -7,6 +7,7 @@ import { ownershipDescription, ownershipTags } from '../identity/ownership.ts';
 import type { ClaimRecord } from '../vault/record.ts';
 import { consentsToStartEmpty } from './annotations.ts';
 import { holdingFor, notHolderMessage } from './holder.ts';
+import { restoreAnswers, restoreKeyOf } from './restore.ts';
 import { intendedLocation, type Situation } from './situation.ts';
 import { progressing, refused, safe, save, type Plan, type Refusal, type Step } from './steps.ts';
 
@@ -23,12 +24,14 @@ export function planAbsent(situation: Situation, location: Location): Plan {
   // "Never made" and "vanished" look alike in AWS. The record tells them apart and, failing that, the status.
   const unmade = record && record.state !== 'deleted' ? record.resourceId === undefined : !claim.status?.location;
   const adoptsAnother = adopt !== undefined && adopt.identifier !== location.identifier;
-  const startsEmpty = !unmade && !adopt && consentsToStartEmpty(claim, lossOf(situation));
-  if (!unmade && !(holds && (adoptsAnother || startsEmpty))) {
+  const loss = lossOf(situation);
+  const startsEmpty = !unmade && !adopt && consentsToStartEmpty(claim, loss);
+  const answered = startsEmpty || restoreAnswers(situation, loss);
+  if (!unmade && !(holds && (adoptsAnother || answered))) {
     const step = safe('report-missing', { do: 'report-missing', location });
     return progressing('DatabaseMissing', `${location.identifier} is not in AWS`, false, step);
   }
-  return adopt ? planAdoption(situation) : planCreation(situation, startsEmpty);
+  return adopt ? planAdoption(situation) : planCreation(situation, { startsEmpty, answered });
 }
 
 /** What `start-empty` must name when a database has vanished. */
@@ -63,24 +66,32 @@ export function planAdoption(situation: Situation): Plan {
   );
 }
 
-function planCreation(situation: Situation, startsEmpty: boolean): Plan {
+/** `answered`: a person has said what is to follow the database that went. */
+function planCreation(
+  situation: Situation,
+  { startsEmpty, answered }: Record<'startsEmpty' | 'answered', boolean>,
+): Plan {
   const { claim, record } = situation;
   return admitted(situation, (policy, location) => {
     const provisioning = (step: Step): Plan =>
       progressing('Provisioning', `Creating ${location.identifier}`, false, step);
     if (record?.state !== 'creating') {
       const guarded = claim.spec.environment === 'production' || record?.environment === 'production';
-      const begin = { do: 'begin', location, mayPassOverSnapshots: startsEmpty || !guarded } as const;
+      const restores = claim.spec.restoreFrom !== undefined && !startsEmpty;
+      const begin = { do: 'begin', location, mayPassOverSnapshots: answered || !guarded, restores } as const;
       // A first create needs no read: if the listing was wrong, AWS says that the name is taken.
-      return provisioning(safe('begin', begin, { trustsListing: !record && !startsEmpty }));
+      return provisioning(safe('begin', begin, { trustsListing: !record && !answered }));
     }
 
-    // Nothing exists yet, so the record follows the claim and the class.
-    const begin = safe('begin', { do: 'begin', location, mayPassOverSnapshots: true });
+    // Nothing exists yet, so the record follows the claim and the class. Another source means deciding afresh.
+    if (restoreKeyOf(claim) !== record.restoreSpent || (record.restore && !sameAccount(record, location))) {
+      return whileCreateInFlight(situation) ?? provisioning(save('tombstone', { ...record, state: 'deleted' }));
+    }
+    const begin = safe('begin', { do: 'begin', location, mayPassOverSnapshots: true, restores: false });
     if (!sameAccount(record, location)) return whileCreateInFlight(situation) ?? provisioning(begin);
     const { subnetGroup, deletionPolicy = 'Delete', tags = {} } = policy.spec;
     const outdated =
-      record.storageGB !== claim.spec.storageGB ||
+      (record.restore ? record.storageGB < claim.spec.storageGB : record.storageGB !== claim.spec.storageGB) ||
       record.subnetGroup !== subnetGroup ||
       record.deletionPolicy !== deletionPolicy ||
       !isDeepStrictEqual(record.classTags, tags);
@@ -89,11 +100,21 @@ function planCreation(situation: Situation, startsEmpty: boolean): Plan {
 }
 
 function createStep({ id, claim, attempts }: Situation, policy: DatabaseClass, record: ClaimRecord): Step {
-  const { identifier, engine, username, database, subnetGroup } = record;
+  const { identifier, engine, username, database, subnetGroup, restore: from, storageGB } = record;
   const description = engine === 'redis' ? ownershipDescription(id, record) : undefined;
-  const settings = { ...desiredSettings(claim, policy), description };
+  const settings = { ...desiredSettings({ ...claim, spec: { ...claim.spec, storageGB } }, policy), description };
   const tags = { ...policy.spec.tags, ...ownershipTags(id, record) };
-  const creation = { identifier, engine, username, database, subnetGroup, kmsKey: policy.spec.kmsKey, settings, tags };
+  const creation = {
+    identifier,
+    engine,
+    username,
+    database,
+    subnetGroup,
+    kmsKey: policy.spec.kmsKey,
+    settings,
+    tags,
+    from,
+  };
   const notice = { type: 'Normal', reason: 'Creating', message: `Creating ${identifier} in ${record.region}` } as const;
   return safe('create', { do: 'create', creation }, { trustsListing: attempts.get('begin') === 'done', notice });
 }

@@ -1,5 +1,5 @@
 import { CLAIM_ANNOTATIONS } from '@chandler/apis';
-import { finalSnapshotName } from '../identity/names.ts';
+import { snapshotNameOf } from '../identity/names.ts';
 import type { Database } from '../observed/database.ts';
 import { healthOf } from '../observed/health.ts';
 import type { ClaimRecord } from '../vault/record.ts';
@@ -56,7 +56,24 @@ function planTombstone(situation: Situation, record: ClaimRecord, tie: string | 
     : `The claim has no database left in AWS`;
   const notice = { type: 'Normal', reason: 'Deleted', message } as const;
   const wait = tie === 'foreign' ? undefined : whileCreateInFlight(situation);
-  return wait ?? deleting(message, save('tombstone', { ...record, state: 'deleted' }, { notice }));
+  if (wait) return wait;
+
+  const keep = situation.policy?.spec.finalSnapshots?.keep ?? Infinity;
+  const older = [...new Set(record.earlier.flatMap((earlier) => earlier.finalSnapshot ?? []))];
+  const names = finalSnapshot ? older.slice(0, Math.max(0, older.length + 1 - keep)) : [];
+  const pruning = situation.attempts.get('prune-final');
+  if (finalSnapshot && names.length > 0 && !pruning) {
+    return deleting(message, {
+      id: 'prune-final',
+      do: 'prune-final',
+      impact: 'destructive',
+      newest: finalSnapshot,
+      names,
+    });
+  }
+  // Snapshots that could not be pruned now are tried again at the next deletion.
+  const earlier = record.earlier.filter((each) => pruning !== 'done' || !names.includes(each.finalSnapshot ?? ''));
+  return deleting(message, save('tombstone', { ...record, state: 'deleted', earlier }, { notice }));
 }
 
 function planRemoval(situation: Situation, record: ClaimRecord, database: Database): Plan {
@@ -83,7 +100,7 @@ function planRemoval(situation: Situation, record: ClaimRecord, database: Databa
   }
 
   // Saved first: the check-and-set proves that we still hold it, and the tombstone will name the right snapshot.
-  const finalSnapshot = obstacle ? undefined : (record.finalSnapshot ?? finalSnapshotName(record, unique));
+  const finalSnapshot = obstacle ? undefined : (record.finalSnapshot ?? snapshotNameOf(record, 'final', unique));
   const suffix = obstacle ? '-without-snapshot' : '';
   const message = `Deleting ${identifier} ${finalSnapshot ? `with the final snapshot ${finalSnapshot}` : 'without a final snapshot'}`;
   if (record.state !== 'deleting' || record.finalSnapshot !== finalSnapshot) {

@@ -17,7 +17,12 @@ export function parseTakeover(text: string): { cluster: string; round: number } 
  * Who should hold the database. A takeover counts once: a cluster that has lost the database gets it back only by a
  * higher round, so a takeover left behind in Git or in an old cluster's settings never takes it back.
  */
-export function holdingFor({ claim, record, cluster, holderSetting }: Situation): Holding {
+export function holdingFor({
+  claim,
+  record,
+  cluster,
+  holderSetting,
+}: Pick<Situation, 'claim' | 'record' | 'cluster' | 'holderSetting'>): Holding {
   const { holder, formerHolders = [], takeoverRound = 0 } = record ?? {};
   const takeovers = [claim.metadata.annotations?.[CLAIM_ANNOTATIONS.holder], holderSetting].flatMap((text) =>
     text ? parseTakeover(text) : [],
@@ -44,7 +49,9 @@ export function takeoverStep(situation: Situation, record: ClaimRecord): Step | 
   const message = `This cluster now holds ${record.identifier}, in place of ${record.holder}`;
   const notice =
     holding.holder === record.holder ? undefined : ({ type: 'Normal', reason: 'TookOver', message } as const);
-  return save('take-over', { ...record, ...holding }, { trustsListing: true, notice });
+  // The old holder's worker stops when it finds its lock gone, and ours takes the work up.
+  const stopped = record.operation && { operation: undefined, stoppedAt: situation.now };
+  return save('take-over', { ...record, ...holding, ...stopped }, { trustsListing: true, notice });
 }
 
 export function notHolderMessage(situation: Situation, holder = holdingFor(situation).holder): string {

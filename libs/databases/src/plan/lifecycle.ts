@@ -2,7 +2,7 @@ import { classRefusal } from '../desired/policy.ts';
 import type { Location } from '../identity/names.ts';
 import type { Database } from '../observed/database.ts';
 import { healthOf } from '../observed/health.ts';
-import type { ClaimRecord } from '../vault/record.ts';
+import { hasWorkingLogin, type ClaimRecord } from '../vault/record.ts';
 import { planAbsent, planAdoption, placementRefusal } from './creation.ts';
 import { holdingFor, notHolderMessage, takeoverStep } from './holder.ts';
 import { locationOf, mismatch, tieTo, wasReady, type Situation } from './situation.ts';
@@ -54,7 +54,7 @@ export function planRecovery(situation: Situation, location: Location, database:
 }
 
 function planAsGuest(situation: Situation, record: ClaimRecord, database: Database): Plan {
-  const usable = record.endpoint !== undefined && !record.reset;
+  const usable = hasWorkingLogin(record);
   const verdict = unwell(database, usable) ?? {
     state: usable ? 'ready' : 'progressing',
     reason: 'NotHolder',

@@ -4,6 +4,7 @@ import { identifierFor, newPassword, type Location } from '../identity/names.ts'
 import type { Database } from '../observed/database.ts';
 import { passwordHistory, type ClaimRecord } from '../vault/record.ts';
 import { holdingFor } from './holder.ts';
+import { restoreKeyOf } from './restore.ts';
 import type { Situation } from './situation.ts';
 import type { Refusal } from './steps.ts';
 
@@ -35,6 +36,7 @@ export function newRecord(
     classTags: policy?.spec.tags ?? {},
     ...holdingFor(situation),
     earlier: passwordHistory(previous),
+    restoreSpent: restoreKeyOf(claim),
   };
 }
 
@@ -54,6 +56,7 @@ export function recordOfExisting(
   return {
     ...base,
     state: 'created',
+    servedAt: situation.now,
     adopted: claim.spec.adopt !== undefined || location.identifier !== identifierFor(id, location.engine),
     subnetGroup: subnetGroup === 'default' && !policy?.spec.subnetGroup ? undefined : subnetGroup,
     resourceId,

@@ -1,21 +1,22 @@
-import type { DatabaseClaim, DatabaseClass } from '@chandler/apis';
-import { desiredSettings, usableCeiling } from '../desired/desired.ts';
+import type { DatabaseClaim } from '@chandler/apis';
+import { desiredSettings, parameterGroupFor, usableCeiling } from '../desired/desired.ts';
 import { usableMemoryGB } from '../desired/node-types.ts';
-import { classRefusal, memoryRefusal, versionRefusal } from '../desired/policy.ts';
-import { isAtLeast, majorOf } from '../desired/versions.ts';
+import { classRefusal, memoryRefusal } from '../desired/policy.ts';
+
 import { sameAccount } from '../identity/names.ts';
 import { ownershipDescription } from '../identity/ownership.ts';
 import { withoutUnset, type Database, type Settings } from '../observed/database.ts';
 import type { ClaimRecord } from '../vault/record.ts';
 import { intendedLocation, type Situation } from './situation.ts';
-import type { Refusal } from './steps.ts';
+import type { Refusal, Step } from './steps.ts';
+import { planUpgrade } from './upgrade.ts';
 
 /** The settings that are ours to keep on an existing database, and the reason if part of the claim cannot be met. */
 export function ownedSettings(
   situation: Situation,
   record: ClaimRecord,
   database: Database,
-): { settings: Settings; refusal?: Refusal } {
+): { settings: Settings; steps: Step[]; refusal?: Refusal } {
   const { id, claim, policy } = situation;
   const redis = record.engine === 'redis';
   const always: Settings = redis
@@ -24,17 +25,19 @@ export function ownedSettings(
 
   // Without its class a database stays as it is, rather than falling back to defaults.
   const barred = classRefusal(claim, policy);
-  if (barred || !policy) return { settings: always, refusal: barred };
+  if (barred || !policy) return { settings: always, steps: [], refusal: barred };
 
   // Growth that the quota has not admitted does not reach AWS.
   const storageGB = Math.min(claim.spec.storageGB, record.storageGB);
   const desired = desiredSettings({ ...claim, spec: { ...claim.spec, storageGB } }, policy);
-  const upgrade = upgradeRefusal(claim, policy, database);
+  const upgrade = planUpgrade(claim, policy, record, database);
+  const { version: running = '' } = database.settings;
   const settings: Settings = {
     ...desired,
     ...always,
     // The class's default version is for new databases only.
-    version: upgrade ? undefined : claim.spec.version,
+    version: upgrade.version,
+    parameterGroup: parameterGroupFor(policy.spec, record.engine, upgrade.version ?? running),
     maxStorageGB: usableCeiling(desired.maxStorageGB, database.pending.storageGB ?? database.settings.storageGB ?? 0),
     ...(redis && { instanceClass: nodeTypeFloor(desired, storageGB, database) }),
   };
@@ -47,17 +50,9 @@ export function ownedSettings(
 
   return {
     settings: withoutUnset(settings),
-    refusal: upgrade ?? memoryRefusal(claim) ?? adoptionRefusal(claim, record),
+    steps: upgrade.steps,
+    refusal: upgrade.refusal ?? memoryRefusal(claim) ?? adoptionRefusal(claim, record),
   };
-}
-
-function upgradeRefusal(claim: DatabaseClaim, policy: DatabaseClass, database: Database): Refusal | undefined {
-  const { engine, version: floor } = claim.spec;
-  const running = database.pending.version ?? database.settings.version;
-  if (!floor || !running || isAtLeast(running, floor)) return undefined;
-  if (majorOf(engine, floor) === majorOf(engine, running)) return versionRefusal(claim, policy);
-  const message = `version ${floor} is a major upgrade from ${running}, which the operator does not make; upgrade the database in AWS, or lower the version`;
-  return { reason: 'MajorUpgradeNotSupported', message };
 }
 
 function adoptionRefusal({ spec }: DatabaseClaim, { identifier }: ClaimRecord): Refusal | undefined {

@@ -2,8 +2,10 @@ import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import { annotationRefusal, asksToRetain } from './annotations.ts';
 import { planDeletion } from './deletion.ts';
 import { planLifecycle } from './lifecycle.ts';
-import { locationOf, tieTo, wasReady, type Situation } from './situation.ts';
-import { refused, safe, type Plan, type Step } from './steps.ts';
+import { holdingFor } from './holder.ts';
+import { windDown } from './operations.ts';
+import { locationOf, mismatch, tieTo, wasReady, type Situation } from './situation.ts';
+import { progressing, refused, safe, type Plan, type Step } from './steps.ts';
 
 /**
  * What to do next for a claim, and how it stands. Pure: take the first step, add what it found to the situation, and
@@ -34,17 +36,26 @@ function restsOnListing(situation: Situation, next: Step | undefined, serving: b
 }
 
 function decide(situation: Situation): Plan {
-  const { claim } = situation;
+  const { claim, record, cluster } = situation;
   const misspelt = annotationRefusal(claim);
   if (misspelt) return refused(misspelt, wasReady(situation));
   if (!claim.metadata.deletionTimestamp) return planLifecycle(situation);
-  if (!claim.spec.deletionProtection || asksToRetain(claim)) return planDeletion(situation);
+  const holds = record?.holder === cluster && record.state !== 'deleted' && !mismatch(situation);
+  const stopping = holds && holdingFor(situation).holder === cluster ? windDown(situation, record) : [];
+  if (!claim.spec.deletionProtection || asksToRetain(claim)) {
+    return stopping.length > 0
+      ? progressing('Deleting', 'Stopping work under way', wasReady(situation), ...stopping)
+      : planDeletion(situation);
+  }
 
-  // A protected claim goes on serving while it is terminating, but gets no new database.
+  // A protected claim goes on serving while it is terminating, but gets no new database and no new job.
   const { steps, verdict } = planLifecycle(situation);
   const message = `The claim is protected, so nothing is deleted. Set spec.deletionProtection to false to delete the database, or annotate the claim with ${CLAIM_ANNOTATIONS.deletionPolicy}=Retain to keep it`;
   return {
-    steps: steps.filter((step) => !['begin', 'create', 'adopt', 'report-missing'].includes(step.do)),
+    steps: [
+      ...stopping,
+      ...steps.filter(({ id }) => !['begin', 'create', 'adopt', 'report-missing', 'lock'].includes(id)),
+    ],
     verdict: { state: 'stalled', reason: 'DeletionProtected', message, serving: verdict.serving },
   };
 }

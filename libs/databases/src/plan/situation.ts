@@ -17,6 +17,13 @@ export interface Situation {
   /** The steps taken in this pass, by id. */
   attempts: ReadonlyMap<string, 'done' | Refusal>;
 
+  /** The DatabaseSnapshots of this claim that have yet to be taken, with their names in AWS. */
+  snapshotRequests: { uid: string; name: string }[];
+
+  /** In milliseconds since the epoch. */
+  now: number;
+  /** The first wait after a job has failed is twice this. */
+  pollMs: number;
   /** The UID of this cluster's `kube-system` namespace. */
   cluster: string;
   /** The installation-wide takeover, if one is set. */
@@ -51,7 +58,10 @@ export function locationOf(situation: Situation): Location | undefined {
  * `recorded`: the one that the record describes. `unrecorded`: tagged as this claim's, but the record is lost or is of
  * another, as after a restore by hand. `foreign`: not ours to touch.
  */
-export function tieTo(database: Database, { id, record }: Situation): 'recorded' | 'unrecorded' | 'foreign' {
+export function tieTo(
+  database: Database,
+  { id, record }: Pick<Situation, 'id' | 'record'>,
+): 'recorded' | 'unrecorded' | 'foreign' {
   const { claim: named, incarnation } = database.ownership;
   const tagged = named === digestOf(id);
   const live = record?.state === 'deleted' ? undefined : record;

@@ -26,10 +26,18 @@ export type Action =
   /** Saves the record if the quota has room for it. */
   | { do: 'reserve'; record: ClaimRecord }
   /** Stores a password for a new database, if the quota allows and no earlier one's snapshot would be passed over. */
-  | { do: 'begin'; location: Location; mayPassOverSnapshots: boolean }
+  | { do: 'begin'; location: Location; mayPassOverSnapshots: boolean; restores: boolean }
   /** Rebuilds the record of a database that carries the claim's ownership tags. */
   | { do: 'recover'; location: Location }
   | { do: 'adopt'; location: Location }
+  /** Writes the Secret now, because the next step counts on it. */
+  | { do: 'publish' }
+  /** Logs in to a restored database, and shuts out the logins that it inherited. */
+  | { do: 'seal-restore' }
+  | { do: 'choose-upgrade'; floor: string; running: string }
+  | { do: 'remove-scratch' }
+  /** Deletes older final snapshots, provided that the newest is available. */
+  | { do: 'prune-final'; newest: string; names: string[] }
   | { do: 'create'; creation: Creation }
   | { do: 'modify'; settings: Settings; immediately: boolean }
   | { do: 'set-password' | 'retire-password' }

@@ -1,32 +1,41 @@
-import { isDeepStrictEqual } from 'node:util';
 import { usableMemoryGB } from '../desired/node-types.ts';
 import { describeSettings, type Database } from '../observed/database.ts';
 import { healthOf } from '../observed/health.ts';
-import type { ClaimRecord } from '../vault/record.ts';
-import { changesFor, waitsWithDowntime } from './changes.ts';
+import { hasWorkingLogin, type ClaimRecord } from '../vault/record.ts';
+import { changesFor } from './changes.ts';
+import { planFirstLogin } from './first-login.ts';
+import { operationSteps } from './operations.ts';
 import { ownedSettings } from './owned-settings.ts';
+import { restoreKeyOf } from './restore.ts';
 import { revisionOf, type Situation } from './situation.ts';
-import { progressing, refused, safe, save, type Plan, type Step, type Verdict } from './steps.ts';
+import { refused, safe, save, type Plan, type Step, type Verdict } from './steps.ts';
 import { tagChanges } from './tags.ts';
 import { unwell } from './unwell.ts';
 
 /** The holder's plan for a database that exists and is the recorded one. */
 export function planUpkeep(situation: Situation, record: ClaimRecord, database: Database): Plan {
   const { identifier, status } = database;
-  const usable = record.state === 'created' && !record.reset;
+  const usable = record.state === 'created' && hasWorkingLogin(record);
   const problem = unwell(database, usable);
-  const prior = problem ? undefined : (noteServing(record, database) ?? planReset(situation, record, database));
+  const prior = problem ? undefined : planFirstLogin(situation, record, database);
   if (prior) return prior;
   if (problem && !usable) return { steps: [], verdict: problem };
 
-  const { settings, refusal } = ownedSettings(situation, record, database);
+  const { settings, steps: upgrading, refusal } = ownedSettings(situation, record, database);
   const changes = [
     // Tags first: a replication group stops telling them once it is being modified.
     ...tagChanges(situation, record, database),
     ...changesFor(settings, database, situation.claim.spec.applyImmediately ?? false),
   ].map((step) => announced(step, situation));
-  const possible = changes.filter((step) => accepts(database, step));
-  const steps = [...bookkeeping(situation, record, database), ...possible];
+  // A worker changes a redis token with ApplyImmediately, which would set off whatever we queued meanwhile.
+  const heldBack = (step: Step): boolean => record.engine === 'redis' && !!record.operation && step.impact !== 'safe';
+  const possible = changes.filter((step) => accepts(database, step) && !heldBack(step));
+  const steps = [
+    ...bookkeeping(situation, record, database),
+    ...upgrading,
+    ...possible,
+    ...operationSteps(situation, record, database),
+  ];
 
   const pending = describeSettings(database.pending).join(', ');
   const ours = Object.keys(database.pending).some((field) => field in settings);
@@ -34,8 +43,15 @@ export function planUpkeep(situation: Situation, record: ClaimRecord, database: 
     const serving = true;
     if (problem) return problem;
     if (refusal) return refused(refusal, serving).verdict;
+    if (record.upgrade?.snapshotted === false) {
+      const message = `Taking the snapshot ${record.upgrade.snapshot} before upgrading to ${record.upgrade.to}`;
+      return { state: 'progressing', reason: 'SnapshotBeforeUpgrade', message, serving };
+    }
     if (changes.length > 0) {
-      const message = possible.length > 0 ? `Changing ${identifier}` : `Changes wait until AWS is done: ${status}`;
+      const message =
+        possible.length > 0
+          ? `Changing ${identifier}`
+          : `Changes wait for other work on ${identifier}, which is ${status}`;
       return { state: 'progressing', reason: 'Modifying', message, serving };
     }
     if (!ours) return { state: 'ready', reason: 'Provisioned', message: `${identifier} is ${status}`, serving };
@@ -49,44 +65,20 @@ export function planUpkeep(situation: Situation, record: ClaimRecord, database: 
   return { steps, verdict };
 }
 
-/** The record says that the database has served before any Secret does. */
-function noteServing(record: ClaimRecord, { identifier, resourceId, arn, endpoint }: Database): Plan | undefined {
-  const first = record.state === 'creating';
-  if (!first && isDeepStrictEqual(record.endpoint, endpoint)) return undefined;
-  const message = `${identifier} is serving`;
-  const notice = first ? ({ type: 'Normal', reason: 'Provisioned', message } as const) : undefined;
-  const served = { ...record, state: 'created', resourceId, arn, endpoint } as const;
-  return progressing('Provisioning', message, !first, save('serving', served, { trustsListing: first, notice }));
-}
-
-/** Each stage is recorded after its call, so a crash only ever sends the same password again. */
-function planReset(situation: Situation, record: ClaimRecord, database: Database): Plan | undefined {
-  if (!record.reset) return undefined;
-  const { attempts, claim } = situation;
-  const resetting = (...steps: Step[]): Plan =>
-    progressing('ResettingPassword', `Giving ${database.identifier} a new password`, false, ...steps);
-  const finish = save('reset-finished', { ...record, reset: undefined });
-
-  if (attempts.get('retire-password') === 'done') return resetting(finish);
-  if (record.reset === 'due' && attempts.get('set-password') === 'done') {
-    return resetting(save('reset-sent', { ...record, reset: 'sent' }));
-  }
-  if (database.passwordPending || healthOf(database).accepts === 'nothing') return resetting();
-  if (record.engine === 'redis' && waitsWithDowntime(database) && !claim.spec.applyImmediately) {
-    const message =
-      'ElastiCache can change the lost token only along with the change that waits for the maintenance window; set spec.applyImmediately, or wait for the window';
-    return refused({ reason: 'ResetNeedsDowntime', message }, false);
-  }
-  if (record.reset === 'due') return resetting(safe('set-password', { do: 'set-password' }));
-  return resetting(record.engine === 'redis' ? safe('retire-password', { do: 'retire-password' }) : finish);
-}
-
-/** Keeps the record's copies of the class's deletion policy and of the claim's part of the quota current. */
+/** Keeps current what the record remembers of the claim and its class. */
 function bookkeeping({ claim, policy }: Situation, record: ClaimRecord, database: Database): Step[] {
   const steps: Step[] = [];
   const deletionPolicy = policy ? (policy.spec.deletionPolicy ?? 'Delete') : record.deletionPolicy;
   if (deletionPolicy !== record.deletionPolicy) {
     steps.push(save('deletion-policy', { ...record, deletionPolicy }, { trustsListing: true }));
+  }
+
+  // A restoreFrom that arrives while the database exists must not answer its later loss.
+  const restoreSpent = restoreKeyOf(claim);
+  if (restoreSpent && restoreSpent !== record.restoreSpent) {
+    const message = `${record.identifier} exists, so restoreFrom does nothing. Restore into a claim of another name`;
+    const notice = { type: 'Warning', reason: 'RestoreIgnored', message } as const;
+    steps.push(save('restore-spent', { ...record, restoreSpent }, { notice }));
   }
 
   // Lowering storageGB gives back only what AWS never allocated.

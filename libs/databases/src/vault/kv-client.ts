@@ -32,6 +32,11 @@ export interface KvClient {
 /** Holds a status and a message only: node-vault's own errors carry the token and the request's body. */
 export class VaultError extends Error {
   override readonly name = 'VaultError';
+
+  /** Whether someone else wrote the secret first. */
+  get lostRace(): boolean {
+    return this.message.includes('check-and-set');
+  }
 }
 
 const Versioned = z.object({ version: z.int() });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { newToken, type ClaimId } from '../identity/names.ts';
 import { VaultError, type KvClient } from './kv-client.ts';
 import { ClaimRecord } from './record.ts';
+import { SnapshotRecord } from './snapshot-record.ts';
 
 type Ref = Omit<ClaimId, 'installation'>;
 
@@ -23,7 +24,7 @@ const Marker = z.object({ id: z.string(), formerIds: z.string().default('') });
 /** node-vault takes any error on a path containing `sys/health` for success, so no claim's name follows a slash. */
 const NAME_PREFIX = 'db.';
 
-/** One installation's part of Vault: a record for each claim, and a marker that tells this Vault from an empty one. */
+/** One installation's part of Vault: a record for each claim and snapshot, and a marker that tells this Vault from an empty one. */
 export class RecordStore {
   readonly #kv: KvClient;
   readonly #root: string;
@@ -76,6 +77,16 @@ export class RecordStore {
     return others;
   }
 
+  async readSnapshot(ref: Ref): Promise<{ record: SnapshotRecord | undefined; version: number }> {
+    const path = this.#snapshotPathOf(ref);
+    const { data, version } = await this.#kv.read(path);
+    return { record: data === undefined ? undefined : parse(SnapshotRecord, data, path), version };
+  }
+
+  writeSnapshot(ref: Ref, record: SnapshotRecord, over: number): Promise<number> {
+    return this.#kv.write(this.#snapshotPathOf(ref), record, over);
+  }
+
   /** Every database whose record has been read or written so far. */
   knownUsage(): Usage[] {
     return [...this.#usage.values()].filter((usage) => usage !== undefined);
@@ -96,6 +107,10 @@ export class RecordStore {
     const id = newToken();
     await this.#kv.write(this.markerPath, { id }, version);
     return id;
+  }
+
+  #snapshotPathOf({ namespace, name }: Ref): string {
+    return `${this.#root}/snapshots/${namespace}/${NAME_PREFIX}${name}`;
   }
 
   #remember(ref: Ref, record: ClaimRecord | undefined): void {

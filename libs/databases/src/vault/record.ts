@@ -1,5 +1,7 @@
 import { ENGINES } from '@chandler/apis';
 import { z } from 'zod';
+import type { Credentials } from '../connection/credentials.ts';
+import { dayTwoFields } from './day-two.ts';
 
 const fields = {
   format: z.literal(1),
@@ -45,7 +47,16 @@ const fields = {
 
   finalSnapshot: z.string().optional(),
   /** The passwords of earlier databases, whose snapshots may still exist. */
-  earlier: z.array(z.object({ incarnation: z.string(), password: z.string(), finalSnapshot: z.string().optional() })),
+  earlier: z.array(
+    z.object({
+      incarnation: z.string(),
+      password: z.string(),
+      resourceId: z.string().optional(),
+      finalSnapshot: z.string().optional(),
+    }),
+  ),
+
+  ...dayTwoFields,
 };
 
 /** A claim's durable memory. Fields that a later release added are kept. */
@@ -55,8 +66,19 @@ export type ClaimRecord = z.output<z.ZodObject<typeof fields>>;
 /** The list of earlier passwords for a record that replaces this one. */
 export function passwordHistory(record: ClaimRecord | undefined): ClaimRecord['earlier'] {
   if (!record) return [];
-  const { incarnation, password, finalSnapshot, earlier } = record;
-  return record.resourceId === undefined && !finalSnapshot
-    ? earlier
-    : [...earlier, { incarnation, password, finalSnapshot }];
+  const { incarnation, password, resourceId, finalSnapshot, earlier, rotation } = record;
+  if (resourceId === undefined && !finalSnapshot) return earlier;
+  const passwords = rotation?.nextMaster ? [password, rotation.nextMaster] : [password];
+  return [...earlier, ...passwords.map((each) => ({ incarnation, password: each, resourceId, finalSnapshot }))];
+}
+
+/** Whether the login that the Secret would hold is known to work. */
+export function hasWorkingLogin({ endpoint, restore, reset, rotation }: ClaimRecord): boolean {
+  return endpoint !== undefined && !restore && (!reset || rotation?.current !== undefined);
+}
+
+/** The master login of a database that has served. */
+export function masterOf({ engine, endpoint, username, password, database }: ClaimRecord, ca: string): Credentials {
+  if (!endpoint) throw new TypeError('the database has not served yet');
+  return { engine, ...endpoint, username, password, database, ca };
 }

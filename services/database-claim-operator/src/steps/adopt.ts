@@ -8,7 +8,7 @@ import {
   type Refusal,
 } from '@chandler/databases';
 import { planned, type Pass } from '../pass.ts';
-import { knownPassword } from './known-password.ts';
+import { knownLogins } from './known-logins.ts';
 import { vaultIdFor } from './vault-identity.ts';
 
 const refusal = (message: string): Refusal => ({ reason: 'AdoptionRefused', message });
@@ -39,7 +39,7 @@ export async function adopt(location: Location, pass: Pass): Promise<Refusal | u
 
   const vault = await vaultIdFor(location, pass);
   if (typeof vault !== 'string') return vault;
-  const password = await knownPassword(database, location, passwordSecret, pass);
+  const { password } = await knownLogins(database, location, passwordSecret, pass);
   if (!password && !resetPassword) {
     return refusal(
       `no known password logs in to ${identifier} as ${database.username}; name a Secret with its password in spec.adopt.passwordSecret, or set spec.adopt.resetPassword`,

@@ -24,7 +24,7 @@ export async function changeInAws(step: Change, pass: Pass): Promise<Refusal | u
     if (!answered) throw error;
 
     // Our picture was wrong. The planner decides again, beginning with whose database it is.
-    if (error.fault === 'exists' || error.fault === 'not-found') {
+    if (error.fault === (step.do === 'create' ? 'exists' : 'not-found')) {
       await confirm(record, pass);
       return { reason: 'Provisioning', message: error.message, passes: true };
     }

@@ -28,17 +28,23 @@ export async function confirm(location: Location, pass: Pass): Promise<undefined
 export async function reportMissing(location: Location, pass: Pass): Promise<Refusal> {
   const snapshots = await snapshotsOf(location, pass);
   const listed = snapshots.length > 0 ? `Its snapshots: ${listSnapshots(snapshots)}` : 'It has no snapshots';
-  const startEmpty = `${CLAIM_ANNOTATIONS.startEmpty}=${lossOf(pass.situation)}`;
-  const orEmpty = `${pass.situation.claim.spec.adopt ? 'remove spec.adopt and ' : ''}annotate the claim with ${startEmpty}`;
-  return {
-    reason: 'DatabaseMissing',
-    message: `${location.identifier} is gone from AWS, and is not replaced unasked. ${listed}. Restore it under that name or, to start empty, ${orEmpty}`,
-  };
+  const choices = waysForward(lossOf(pass.situation), pass);
+  const message = `${location.identifier} is gone from AWS, and is not replaced unasked. ${listed}. ${choices}`;
+  return { reason: 'DatabaseMissing', message };
+}
+
+/** `loss` is the value that an annotation must have to count for this occasion. */
+export function waysForward(loss: string, { situation }: Pass): string {
+  const { adopt, restoreFrom } = situation.claim.spec;
+  const restore = restoreFrom
+    ? `To restore, change spec.restoreFrom, or confirm it with the annotation ${CLAIM_ANNOTATIONS.restore}=${loss}`
+    : 'To restore, set spec.restoreFrom';
+  return `${restore}; to start empty, annotate the claim with ${CLAIM_ANNOTATIONS.startEmpty}=${loss}${adopt ? ' (either way, first remove spec.adopt)' : ''}`;
 }
 
 /** Newest first. One that is still being taken has no time yet. */
 export async function snapshotsOf(location: Location, { services, context }: Pass): Promise<Snapshot[]> {
-  const snapshots = await services.cloud.siteOf(location).provider.snapshots(location.identifier, context.signal);
+  const snapshots = await services.cloud.siteOf(location).provider.snapshots.of(location.identifier, context.signal);
   const timeOf = ({ takenAt }: Snapshot): number => takenAt?.getTime() ?? Number.MAX_SAFE_INTEGER;
   return snapshots.sort((a, b) => timeOf(b) - timeOf(a) || a.name.localeCompare(b.name));
 }

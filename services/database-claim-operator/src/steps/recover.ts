@@ -2,13 +2,14 @@ import {
   engineRefusal,
   mayRecover,
   notHolderMessage,
+  otherAppLogin,
   recordOfExisting,
   type Location,
   type Refusal,
 } from '@chandler/databases';
 import { planned, type Pass } from '../pass.ts';
 import { secretNameOf } from '../secret.ts';
-import { knownPassword } from './known-password.ts';
+import { knownLogins } from './known-logins.ts';
 import { vaultNotRestored } from './vault-identity.ts';
 
 /** Rebuilds the record of a database tagged as the claim's. Only if no known password logs in does it get a new one. */
@@ -27,8 +28,11 @@ export async function recover(location: Location, pass: Pass): Promise<Refusal |
   const wrongEngine = engineRefusal(situation.claim, database);
   if (wrongEngine) return wrongEngine;
 
-  const password = await knownPassword(database, location, secretNameOf(situation.claim), pass);
-  await pass.save(recordOfExisting(situation, database, { location, vault, password }));
+  const { password, appLogin } = await knownLogins(database, location, secretNameOf(situation.claim), pass);
+  // The application keeps its login. The other may have been in its grace period, so that runs again.
+  const previous = { username: otherAppLogin(appLogin?.username) };
+  const rotation = appLogin && { current: appLogin, previous, rotatedAt: situation.now };
+  await pass.save({ ...recordOfExisting(situation, database, { location, vault, password }), rotation });
   const { identifier } = database;
   context.event(
     password
@@ -40,7 +44,7 @@ export async function recover(location: Location, pass: Pass): Promise<Refusal |
       : {
           type: 'Warning',
           reason: 'PasswordReset',
-          message: `No stored password logs in to ${identifier}, so it gets a new one`,
+          message: `No stored master password logs in to ${identifier}, so it gets a new one`,
         },
   );
   return undefined;

@@ -1,8 +1,10 @@
 import type { Refusal, Step } from '@chandler/databases';
 import { planned, type Pass } from '../pass.ts';
+import { publishSecret } from '../secret.ts';
 import { adopt } from './adopt.ts';
 import { begin } from './begin.ts';
 import { changeInAws } from './change-in-aws.ts';
+import { clearScratch, pickUpgrade, pruneFinalSnapshots, sealRestore } from './day-two.ts';
 import { confirm, look, reportMissing } from './observe.ts';
 import { recover } from './recover.ts';
 
@@ -32,6 +34,18 @@ export async function takeStep(step: Step, pass: Pass): Promise<Refusal | undefi
       return recover(step.location, pass);
     case 'adopt':
       return adopt(step.location, pass);
+    case 'publish':
+      return (await publishSecret(pass))
+        ? undefined
+        : { reason: 'Provisioning', message: 'The Secret cannot be written yet', passes: true };
+    case 'seal-restore':
+      return sealRestore(pass);
+    case 'choose-upgrade':
+      return pickUpgrade(step, pass);
+    case 'remove-scratch':
+      return clearScratch(pass);
+    case 'prune-final':
+      return pruneFinalSnapshots(step, pass);
     default:
       return changeInAws(step, pass);
   }

@@ -1,8 +1,7 @@
 // The operator with its ordering broken on purpose: it stores a new password only after AWS has accepted it.
 import { runOperator } from '@chandler/controller';
-import { readConfig } from '../src/config.ts';
-import { databaseClaimOperator } from '../src/index.ts';
-import { Services } from '../src/services.ts';
+import { readConfig } from '@chandler/databases';
+import { databaseClaimOperator, Services } from '@chandler/database-claim-operator';
 
 await runOperator(databaseClaimOperator, async (env) => {
   const config = await readConfig(env);

@@ -180,21 +180,6 @@ describe.concurrent('the version', () => {
     expect((await claim.until('16.10', ({ status }) => status.version === '16.10')).status.phase).toBe('Ready');
     expect(modifies(tenant)).toEqual([]);
   });
-
-  test('rises to a higher minor in the window, but not to another major', async ({ expect }) => {
-    const tenant = await world.tenant();
-    const claim = await tenant.readyClaim({ version: '16.4' });
-
-    await claim.edit({ version: '16.9' });
-    await waitsForWindow(claim);
-    tenant.aws.runMaintenance();
-    expect((await claim.settled()).status.version).toBe('16.9');
-
-    await claim.edit({ version: '17' });
-    await claim.stalled('MajorUpgradeNotSupported');
-    expect(await claim.condition('Ready')).toMatchObject({ status: 'True' });
-    expect(modifies(tenant)).toHaveLength(1);
-  });
 });
 
 describe.concurrent('drift', () => {

@@ -10,7 +10,7 @@ let world;
 const writesOf = new Map();
 const CASES = ENGINES.flatMap((engine) => Object.keys(OPERATIONS).map((operation) => ({ engine, operation })));
 
-useWorld({ controllerManager: false, env: { CHANDLER_CALL_TIMEOUT: '3s' } }, async (started) => {
+useWorld({ workers: 1, controllerManager: false, env: { CHANDLER_CALL_TIMEOUT: '3s' } }, async (started) => {
   world = started;
   for (const engine of ENGINES) {
     const runs = CASES.filter((each) => each.engine === engine);

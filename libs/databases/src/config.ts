@@ -1,8 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { duration, readSettings } from '@chandler/controller';
-import { defaultRegion, TAKEOVER_PATTERN, type KvOptions } from '@chandler/databases';
+
 import { z } from 'zod';
+import { defaultRegion } from './aws/cloud.ts';
+import { TAKEOVER_PATTERN } from './plan/holder.ts';
+import type { KvOptions } from './vault/kv-client.ts';
 
 const mount = z.string().regex(/^[\w-]+(\/[\w-]+)*$/, 'must be a mount path such as secret');
 
@@ -34,6 +37,7 @@ const Settings = z
     CHANDLER_VAULT_MOUNT: mount.default('secret'),
     CHANDLER_VAULT_AUTH_MOUNT: mount.default('kubernetes'),
     CHANDLER_VAULT_JWT_FILE: z.string().default('/var/run/secrets/kubernetes.io/serviceaccount/token'),
+    REDIS_URL: z.url({ protocol: /^rediss?$/, error: 'must be a redis or rediss URL' }).optional(),
     VAULT_ADDR: z.string().pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https URL' })),
     VAULT_TOKEN: z.string().trim().optional(),
     VAULT_ROLE: z.string().optional(),
@@ -44,11 +48,15 @@ const Settings = z
     error: 'set either this or VAULT_ROLE',
   });
 
+/** The settings that the operator and the workers share, and must agree on. */
 export interface Config {
   installation: string;
   holder: string | undefined;
   defaultRegion: string | undefined;
   sweepIntervalMs: number;
+  /** How often to look at work that announces nothing. */
+  pollMs: number;
+  redisUrl: string | undefined;
   awsShare: number;
   /** For each call to AWS or Vault. */
   timeoutMs: number;
@@ -66,6 +74,8 @@ export async function readConfig(env: NodeJS.ProcessEnv): Promise<Config> {
     holder: settings.CHANDLER_HOLDER,
     defaultRegion: await defaultRegion(),
     sweepIntervalMs: settings.CHANDLER_SWEEP_INTERVAL,
+    pollMs: Math.ceil(settings.CHANDLER_SWEEP_INTERVAL / 12),
+    redisUrl: settings.REDIS_URL,
     awsShare: settings.CHANDLER_AWS_SHARE,
     timeoutMs: settings.CHANDLER_CALL_TIMEOUT,
     databaseCa: settings.CHANDLER_DATABASE_CA_FILE,

@@ -1,6 +1,6 @@
 import { ElastiCache } from '@aws-sdk/client-elasticache';
 import { RDS } from '@aws-sdk/client-rds';
-import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim, DatabaseClass, DatabaseSnapshot } from '@chandler/apis';
 import { identifierFor } from '@chandler/databases';
 import { findCondition, KubeEvent, Secret } from '@chandler/kube';
 import { waitFor } from '@chandler/processes';
@@ -75,6 +75,35 @@ export async function createTenant(
       await kube.apply(DatabaseClaim, manifest);
       return claimHandle(manifest);
     },
+    async snapshot(claim, spec = {}) {
+      const ref = { namespace, name: 'before-migration' };
+      await kube.apply(DatabaseSnapshot, {
+        apiVersion,
+        kind: 'DatabaseSnapshot',
+        metadata: ref,
+        spec: { claimName: claim.ref.name, ...spec },
+      });
+      const get = () => kube.get(DatabaseSnapshot, ref);
+      return {
+        name: ref.name,
+        get,
+        async reason(reason) {
+          const holds = async () => findCondition(await get(), 'Ready')?.reason === reason && get();
+          return waitFor(reason, holds, { timeoutMs: 60_000 }).catch(async () => {
+            throw new Error(`the snapshot never became ${reason}: ${JSON.stringify((await get()).status)}`);
+          });
+        },
+        nudge: () => kube.patch(DatabaseSnapshot, ref, { metadata: { annotations: { nudged: 'yes' } } }),
+        async remove() {
+          await kube.delete(DatabaseSnapshot, ref);
+          await waitFor('the snapshot to go', async () => !(await get()));
+        },
+      };
+    },
+    async readySnapshot(claim, spec = {}) {
+      const snapshot = await tenant.snapshot(claim, spec);
+      return { ...snapshot, awsName: (await snapshot.reason('Available')).status.snapshotName };
+    },
     async readyClaim(spec = {}, options = {}) {
       const claim = await tenant.claim(spec, options);
       await claim.settled();
@@ -142,6 +171,20 @@ export async function createTenant(
         await waitFor('the Secret to go', async () => !(await claim.secret()));
       },
 
+      /** Asks for a rotation, and resolves with the Secret once it has changed. */
+      async rotate() {
+        const { secretRevision } = await claim.status();
+        await claim.annotate(CLAIM_ANNOTATIONS.rotate, String(Math.random()));
+        await until('rotated', ({ status }) => status.secretRevision !== secretRevision);
+        return claim.secret();
+      },
+      /** Shortens the grace period for long enough to end the previous credential. */
+      async endGrace() {
+        await claim.edit({ rotation: { grace: '1s' } });
+        await waitFor('the previous credential to end', async () => !(await claim.record()).rotation?.previous);
+        await claim.edit({ rotation: { grace: '1d' } });
+      },
+
       secretRef,
       async secret() {
         const data = (await kube.get(Secret, secretRef))?.data;
@@ -157,6 +200,13 @@ export async function createTenant(
         waitFor(`the Event ${reason}`, async () => (await claim.events(reason))[0], { timeoutMs: 60_000 }),
 
       record: async () => (await vault.call('GET', `secret/data/${vaultPath}`))?.data.data,
+      /** As if the database had been made so many days ago. */
+      async age(days) {
+        await vault.call('POST', `secret/data/${vaultPath}`, {
+          data: { ...(await claim.record()), servedAt: Date.now() - days * 86_400_000 },
+        });
+        await claim.nudge();
+      },
       loseRecord: () => vault.call('DELETE', `secret/metadata/${vaultPath}`),
       database: () =>
         [...aws.instances(), ...aws.groups()].find(

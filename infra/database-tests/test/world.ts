@@ -4,6 +4,7 @@ import { startLocalCloud } from '@chandler/local-cloud';
 import { waitFor } from '@chandler/processes';
 import { startControlPlane, startFaultProxy, startService, startVault } from '@chandler/testing';
 import { afterAll, beforeAll, expect } from 'vitest';
+import { startRedis } from './redis.ts';
 import { createTenant } from './tenant.ts';
 
 export const REPO = join(import.meta.dirname, '../../..');
@@ -14,13 +15,13 @@ const LEASE = { namespace: 'platform-system', name: 'database-claim-operator.pla
 export async function startCluster(stack, { controllerManager = true } = {}) {
   const cluster = stack.use(await startControlPlane({ crds: [`${REPO}/deploy/crds`], controllerManager }));
   await cluster.namespace('platform-system');
-  await cluster.apply([`${REPO}/deploy/rbac/database-claim-operator.yaml`]);
+  await cluster.apply([`${REPO}/deploy/rbac`]);
   const uid = await cluster.kubectl('get', 'namespace', 'kube-system', '--output=jsonpath={.metadata.uid}');
   return { ...cluster, uid, proxy: stack.use(await startFaultProxy(cluster)) };
 }
 
 /** One installation: a cluster, Vault and the local cloud, with the built operator run under its ServiceAccount. */
-export async function startWorld({ cloud: cloudOptions = {}, env = {}, controllerManager = true } = {}) {
+export async function startWorld({ cloud: cloudOptions = {}, env = {}, controllerManager = true, workers = 0 } = {}) {
   const stack = new AsyncDisposableStack();
   const [cluster, vault, cloud] = await Promise.all([
     startCluster(stack, { controllerManager }),
@@ -29,7 +30,40 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
   ]);
   const vaultProxy = stack.use(await startFaultProxy(vault));
   const cloudProxy = stack.use(await startFaultProxy(cloud));
-  const operators = [];
+  const workerProxies = {
+    vault: stack.use(await startFaultProxy(vault)),
+    cloud: stack.use(await startFaultProxy(cloud)),
+  };
+  const redis = workers > 0 ? await startRedis(stack) : undefined;
+  const services = [];
+
+  async function startOne(name, on, main, [viaVault, viaCloud], more) {
+    const service = await startService(on, {
+      main: main ?? `${REPO}/services/${name}/dist/main.js`,
+      serviceAccount: name,
+      server: on.proxy.url,
+      env: {
+        ...cloud.env,
+        AWS_ENDPOINT_URL: viaCloud.url,
+        VAULT_ADDR: viaVault.url,
+        VAULT_TOKEN: vault.token,
+        REDIS_URL: redis?.url ?? '',
+        CHANDLER_INSTALLATION: INSTALLATION,
+        CHANDLER_DATABASE_CA_FILE: cloud.caFile,
+        CHANDLER_LOG_LEVEL: 'debug',
+        CHANDLER_SWEEP_INTERVAL: '1200ms',
+        CHANDLER_AWS_SHARE: '1',
+        CHANDLER_CALL_TIMEOUT: '5s',
+        CHANDLER_BACKOFF_MIN: '100ms',
+        CHANDLER_BACKOFF_MAX: '1s',
+        CHANDLER_JOB_LOCK: '2s',
+        ...env,
+        ...more,
+      },
+    });
+    services.push(stack.use(service));
+    return service;
+  }
 
   const world = {
     stack,
@@ -40,34 +74,18 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
     cloudProxy,
     operator: undefined,
 
-    async startOperator({
-      on = cluster,
-      standby = false,
-      env: more = {},
-      main = join(import.meta.dirname, '../dist/main.js'),
-    } = {}) {
-      const operator = await startService(on, {
-        main,
-        serviceAccount: 'database-claim-operator',
-        server: on.proxy.url,
-        env: {
-          ...cloud.env,
-          AWS_ENDPOINT_URL: cloudProxy.url,
-          VAULT_ADDR: vaultProxy.url,
-          VAULT_TOKEN: vault.token,
-          CHANDLER_INSTALLATION: INSTALLATION,
-          CHANDLER_DATABASE_CA_FILE: cloud.caFile,
-          CHANDLER_LOG_LEVEL: 'debug',
-          CHANDLER_SWEEP_INTERVAL: '1200ms',
-          CHANDLER_AWS_SHARE: '1',
-          CHANDLER_CALL_TIMEOUT: '5s',
-          CHANDLER_BACKOFF_MIN: '100ms',
-          CHANDLER_BACKOFF_MAX: '1s',
-          ...env,
-          ...more,
-        },
-      });
-      operators.push(stack.use(operator));
+    workerProxies,
+    workers: [],
+    ...redis?.controls,
+
+    async startWorker(more = {}, on = cluster) {
+      const worker = await startOne('database-worker', on, undefined, [workerProxies.vault, workerProxies.cloud], more);
+      world.workers.push(worker);
+      return worker;
+    },
+
+    async startOperator({ on = cluster, standby = false, env: more = {}, main = undefined } = {}) {
+      const operator = await startOne('database-claim-operator', on, main, [vaultProxy, cloudProxy], more);
       if (standby) return operator;
       await waitFor('the operator to lead', operator.leads);
       if (on === cluster) world.operator = operator;
@@ -84,14 +102,16 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
     },
 
     tenant: (policy = {}, options = {}) => createTenant(world, policy, options),
-    logs: () => operators.map((operator) => operator.output()).join(''),
+    logs: () => services.map((service) => service.output()).join(''),
 
-    /** Every password that Vault or AWS has heard of must be absent from the logs, the metrics and the cluster. */
+    /** Every password that Vault or AWS has heard of must be absent from the logs, the metrics, the cluster and Redis. */
     async expectNoLeaks() {
-      const written = vaultProxy.exchanges.flatMap(({ body }) => [...body.matchAll(/"password":"([^"]+)"/g)]);
+      const written = [vaultProxy, workerProxies.vault]
+        .flatMap(({ exchanges }) => exchanges)
+        .flatMap(({ body }) => [...body.matchAll(/"(?:password|nextMaster)":"([^"]+)"/g)]);
       const secrets = new Set([vault.token, ...written.map((match) => match[1])]);
       const sent = cluster.proxy.exchanges.filter(({ path }) => !path.includes('/secrets/')).map(({ body }) => body);
-      const seen = [world.logs(), await world.operator.metrics(), ...sent].join('\n');
+      const seen = [world.logs(), await world.operator.metrics(), ...sent, ...(redis?.commands ?? [])].join('\n');
       expect([...secrets].filter((secret) => seen.includes(secret))).toEqual([]);
       expect(world.logs()).not.toMatch(/has a bug|"level":"fatal"/);
     },
@@ -99,7 +119,7 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
     [Symbol.asyncDispose]: () => stack.disposeAsync(),
   };
   try {
-    await world.startOperator();
+    await Promise.all([world.startOperator(), ...Array.from({ length: workers }, () => world.startWorker())]);
   } catch (error) {
     await stack.disposeAsync();
     throw error;

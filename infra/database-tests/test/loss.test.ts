@@ -10,7 +10,7 @@ useWorld({}, (started) => (world = started));
 
 const ADOPT = 'infra.platform.example.com/adopt';
 const THEIR_PASSWORD = 'it%s:a#legacy?one';
-const consentIn = ({ message }) => message.match(/start-empty=(\S+)/)[1];
+const consentIn = ({ message }) => message.match(/start-empty=([\w-]+)/)[1];
 const passwordChanges = (tenant) =>
   tenant.writes().filter((call) => call.Action.startsWith('Modify') && (call.MasterUserPassword ?? call.AuthToken));
 
@@ -302,7 +302,7 @@ describe.concurrent.for(['postgres', 'mysql', 'redis'])('the lost Vault record o
     await claim.editSecret('port', '1');
 
     await claim.event('RecordRebuilt');
-    expect(await claim.record()).toEqual({ ...record, adopted: false });
+    expect(await claim.record()).toEqual({ ...record, adopted: false, servedAt: expect.any(Number) });
     await expect.poll(claim.secret).toEqual(secret);
     expect(tenant.writes()).toHaveLength(1);
   });

@@ -1,0 +1,239 @@
+import { CLAIM_ANNOTATIONS } from '@chandler/apis';
+import { waitFor } from '@chandler/processes';
+import { expect } from 'vitest';
+import { logsIn, readRow, writeRow } from './sql.ts';
+
+export const ENGINES = ['postgres', 'mysql', 'redis'];
+export const MODES = ['killed before', 'killed after', 'reply lost'];
+
+const VERSIONS = { postgres: ['16', '17'], mysql: ['8.0', '8.4'], redis: ['7.0', '7.1'] };
+
+const spec = (engine, more) => ({ engine, applyImmediately: true, ...more });
+
+async function withRow(tenant, fields) {
+  const claim = await tenant.readyClaim(fields);
+  await writeRow(await claim.secret());
+  return claim;
+}
+
+/** `act` starts the operation; `done` waits for its end and checks what is particular to it. */
+export const OPERATIONS = {
+  create: {
+    act: (tenant, engine) => tenant.claim(spec(engine)),
+    done: (claim) => claim.settled(),
+  },
+  resize: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine)),
+    act: (_, engine, claim) => claim.edit({ storageGB: engine === 'redis' ? 2 : 40 }),
+    async done(claim, engine) {
+      await claim.settled();
+      expect(claim.database()).toMatchObject(
+        engine === 'redis' ? { CacheNodeType: 'cache.t4g.medium' } : { AllocatedStorage: 40 },
+      );
+    },
+  },
+  protect: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine)),
+    act: (_, __, claim) => claim.edit({ deletionProtection: true }),
+    async done(claim, engine) {
+      await claim.settled();
+      expect(claim.database().DeletionProtection).toBe(engine === 'redis' ? undefined : true);
+    },
+  },
+  delete: {
+    async prepare(tenant, engine) {
+      const claim = await withRow(tenant, spec(engine, { deletionProtection: true }));
+      await claim.delete();
+      await claim.stalled('DeletionProtected');
+      return claim;
+    },
+    act: (_, __, claim) => claim.edit({ deletionProtection: false }),
+    done: (claim) => claim.gone(),
+  },
+  rotate: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine, { rotation: { grace: '1s' } })),
+    act: (_, __, claim) => claim.annotate(CLAIM_ANNOTATIONS.rotate, 'now'),
+    async done(claim, _, { secret }) {
+      await claim.until(
+        'rotated',
+        ({ status }) => status.rotation?.lastAt && !status.rotation.previousEndsAt && !status.operation,
+      );
+      await waitFor('the old credential to end', async () => !(await claim.record()).rotation.previous);
+      expect(await logsIn(secret), 'the old credential is refused').toBe(false);
+    },
+  },
+  snapshot: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine)),
+    act: (tenant, _, claim) => tenant.snapshot(claim),
+    async done(claim, _, { acted }) {
+      const { status } = await acted.reason('Available');
+      await claim.has('JobsHealthy', 'True', 'Idle');
+      expect(claim.snapshots()).toEqual([status.snapshotName]);
+    },
+  },
+  restore: {
+    async prepare(tenant, engine) {
+      const claim = await withRow(tenant, spec(engine));
+      await claim.delete();
+      await claim.gone();
+      // These tests run without a garbage collector.
+      await claim.deleteSecret();
+      return claim;
+    },
+    act: (tenant, engine) => tenant.claim(spec(engine, { restoreFrom: { finalSnapshotOf: 'db' } })),
+    done: (claim) => claim.settled(),
+  },
+  upgrade: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine, { version: VERSIONS[engine][0] })),
+    act: (_, engine, claim) => claim.edit({ version: VERSIONS[engine][1] }),
+    async done(claim, engine) {
+      expect((await claim.settled()).status.version).toContain(VERSIONS[engine][1]);
+      expect(claim.snapshots()).toHaveLength(1);
+    },
+  },
+  drill: {
+    async prepare(tenant, engine) {
+      const claim = await withRow(tenant, spec(engine));
+      await tenant.aws.runBackups();
+      return claim;
+    },
+    async act(tenant, _, claim) {
+      await tenant.setClass({ restoreDrills: { every: '30d' } });
+      await claim.age(30);
+    },
+    async done(claim) {
+      expect((await claim.until('drilled', ({ status }) => status.lastDrill)).status.lastDrill.passed).toBe(true);
+    },
+  },
+};
+
+/** Exactly one database, whose Secret logs in with the password it was made with; or none, and one final snapshot. */
+export async function expectIntact(tenant, claim, { row, passwords = 1 }) {
+  const databases = [...tenant.aws.instances(), ...tenant.aws.groups()];
+  const record = await claim.record();
+  // One more than the operation calls for means that a password was lost, and reset.
+  const given = tenant
+    .writes()
+    .flatMap((call) => (call.error ? [] : (call.MasterUserPassword ?? call.AuthToken ?? [])));
+  expect(new Set(given).size, 'Vault has the first password').toBe(passwords);
+  expect(record.password === given.at(-1)).toBe(true);
+
+  if (await claim.get()) {
+    expect(databases).toHaveLength(1);
+    const secret = await waitFor('the Secret', claim.secret);
+    expect(await logsIn(secret), 'the Secret logs in').toBe(true);
+    if (row) expect(await readRow(secret)).toBe('precious');
+  } else {
+    expect(databases).toEqual([]);
+    expect(record.state).toBe('deleted');
+    expect(claim.snapshots()).toEqual([record.finalSnapshot]);
+  }
+}
+
+/** What a Vault write is for: the state of the record, and which parts of it are set. */
+function stageOf({ state, operation, reset, restore, rotation = {}, upgrade, drill, lastDrill, requestsServed }) {
+  const { candidate, previous, nextMaster, rotatedAt } = rotation;
+  const parts = {
+    candidate,
+    previous,
+    grace: previous?.replacedAt,
+    nextMaster,
+    rotatedAt,
+    restore,
+    upgrade,
+    drill,
+    lastDrill,
+  };
+  const done = { snapshotted: upgrade?.snapshotted, outcome: drill?.outcome, requestsServed, locked: operation };
+  return [state, reset, ...Object.entries({ ...parts, ...done }).map(([name, set]) => set && name)]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Names each write that is made for a tenant, the same way in every run. Reads and renewals get no name. */
+function namers(world, { namespace, region }) {
+  const ours = ({ method, path }) => method !== 'GET' && path.includes(`/${namespace}/`);
+  const kubernetes = (exchange) => {
+    if (!ours(exchange)) return undefined;
+    const { kind, reason, status, metadata } = JSON.parse(exchange.body);
+    if (!status) return `Kubernetes ${kind ?? `${metadata.finalizers.length} finalizers`} ${reason ?? ''}`.trim();
+    const synced = status.conditions.find(({ type }) => type === 'Synced');
+    return `Kubernetes ${kind} status ${synced?.reason ?? status.phase}`;
+  };
+  const vault = (exchange) => (ours(exchange) ? `Vault ${stageOf(JSON.parse(exchange.body).data)}` : undefined);
+  const aws = ({ body, headers }) => {
+    const { Action, AuthTokenUpdateStrategy = '' } = Object.fromEntries(new URLSearchParams(body));
+    const write = headers.authorization.includes(`/${region}/`) && !/^(Describe|List|Get)/.test(Action);
+    return write ? `AWS ${Action} ${AuthTokenUpdateStrategy}`.trim() : undefined;
+  };
+  const byWorker = (nameOf) => (exchange) => nameOf(exchange)?.replace(/^/, 'worker: ');
+  return new Map([
+    [world.cluster.proxy, kubernetes],
+    [world.vaultProxy, vault],
+    [world.cloudProxy, aws],
+    [world.workerProxies.vault, byWorker(vault)],
+    [world.workerProxies.cloud, byWorker(aws)],
+  ]);
+}
+
+/**
+ * Runs one operation and returns the names of its writes. With `crash`, the write of that name is spoilt in that way,
+ * by killing whichever process
+ * makes it, which is then replaced. Redis is wiped at the same moment.
+ */
+export async function runOperation(world, { engine, operation, crash = undefined, operator = {} }) {
+  const { prepare, act, done } = OPERATIONS[operation];
+  const tenant = await world.tenant();
+  const prepared = await prepare?.(tenant, engine);
+  const secret = await prepared?.secret();
+  const writes = [];
+  const ofWorker = crash?.write.startsWith('worker');
+  let struck = false;
+
+  using faults = new DisposableStack();
+  for (const [proxy, nameOf] of namers(world, tenant)) {
+    const match = (exchange) => {
+      const name = nameOf(exchange);
+      if (name) writes.push(name);
+      return name !== undefined && name === crash?.write;
+    };
+    const strike = async () => {
+      if (crash.mode !== 'reply lost') await (ofWorker ? world.workers.pop() : world.operator).stop('SIGKILL');
+      await world.redis.flushall();
+      struck = true;
+    };
+    const early = crash?.mode === 'killed before';
+    faults.use(
+      proxy.inject({
+        match,
+        times: 1,
+        ...(early ? { before: strike, drop: 'request' } : { after: strike, drop: 'reply' }),
+      }),
+    );
+  }
+
+  // Transitions last until the operator has reported them, so that every run makes the same writes.
+  const release = tenant.aws.hold();
+  const acted = await act(tenant, engine, prepared);
+  const claim = prepared ?? acted;
+  void waitFor('a status', () => struck || writes.some((name) => name.includes('status'))).then(release, release);
+
+  if (crash) {
+    await waitFor(`the write "${crash.write}"`, () => struck, { timeoutMs: 30_000 });
+    if (crash.mode !== 'reply lost')
+      await (ofWorker ? world.startWorker() : world.restartOperator({ signal: 'SIGKILL', ...operator }));
+  }
+  await done(claim, engine, { acted, secret });
+  await expectIntact(tenant, claim, {
+    row: prepared !== undefined,
+    passwords: /rotate|restore/.test(operation) ? 2 : 1,
+  });
+
+  // Frees the engine, and spares later operators this claim.
+  faults.dispose();
+  if (await claim.get()) {
+    await claim.annotate('platform.example.com/paused', 'true');
+    await tenant.aws.vanish(claim.identifier);
+  }
+  return [...new Set(writes)];
+}

@@ -1,0 +1,17 @@
+import { ENGINES } from '@chandler/apis';
+import { z } from 'zod';
+
+/** A DatabaseSnapshot's durable memory. It outlives the object and the claim, so that applying it again finds the snapshot. */
+export const SnapshotRecord = z.object({
+  format: z.literal(1),
+  state: z.enum(['requested', 'taken', 'deleted']),
+  name: z.string(),
+  claimName: z.string(),
+  // The database that it is of.
+  engine: z.enum(ENGINES),
+  region: z.string(),
+  roleArn: z.string().optional(),
+  identifier: z.string(),
+  storageGB: z.number(),
+});
+export type SnapshotRecord = z.output<typeof SnapshotRecord>;

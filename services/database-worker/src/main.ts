@@ -1,0 +1,15 @@
+import { duration, readSettings, runProcess } from '@chandler/controller';
+import { readConfig } from '@chandler/databases';
+import { connectionFromEnvironment } from '@chandler/kube';
+import { z } from 'zod';
+import { databaseWorker } from './index.ts';
+import { startWorker } from './worker.ts';
+
+const WorkerSettings = z.object({ REDIS_URL: z.string(), CHANDLER_JOB_LOCK: duration.prefault('30s') });
+
+await runProcess(databaseWorker.name, async (settings, log) => {
+  const { REDIS_URL: redisUrl, CHANDLER_JOB_LOCK: lockMs } = readSettings(WorkerSettings, process.env);
+  const config = await readConfig(process.env);
+  const connection = await connectionFromEnvironment(process.env);
+  return startWorker({ config, connection, settings, redisUrl, lockMs, log });
+});

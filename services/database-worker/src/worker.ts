@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { serveProbes, type OperatorSettings, type Running } from '@chandler/controller';
+import {
+  Cloud,
+  createKvClient,
+  impatientRedis,
+  patientRedis,
+  queueOf,
+  RecordStore,
+  type Config,
+  type JobData,
+} from '@chandler/databases';
+import { createKubeClient, Namespace, type Connection, type KubeClient } from '@chandler/kube';
+import { createMetrics, type Logger } from '@chandler/telemetry';
+import { Worker } from 'bullmq';
+import { databaseWorker } from './index.ts';
+import { jobMetrics } from './job-metrics.ts';
+import { assertTurnOpen, runJob } from './run-job.ts';
+
+export interface WorkerOptions {
+  config: Config;
+  settings: OperatorSettings;
+  connection: Connection;
+  redisUrl: string;
+  /** How long a dead worker's job waits before another gets it. */
+  lockMs: number;
+  log: Logger;
+}
+
+/** Serves this cluster's queue beside any number of other workers. Disposal lets the steps under way finish. */
+export async function startWorker({
+  config,
+  settings,
+  connection,
+  redisUrl,
+  lockMs,
+  log,
+}: WorkerOptions): Promise<Running> {
+  const { installation, timeoutMs, sweepIntervalMs, awsShare: share } = config;
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const metrics = createMetrics();
+  const { meter } = metrics;
+  const redis = impatientRedis(redisUrl);
+  let worker: Worker<JobData> | undefined;
+
+  // Redis being away is not a reason to restart, nor to hold up a rollout: the claims say that work is waiting.
+  const probes = await serveProbes(settings.CHANDLER_LISTEN, {
+    metrics,
+    healthz: () =>
+      worker && !signal.aborted && !worker.isRunning() ? 'the queue is no longer being served' : undefined,
+    readyz: () => (worker && !signal.aborted ? undefined : 'not serving the queue'),
+  });
+
+  async function run(): Promise<void> {
+    await using kube = createKubeClient({ connection, fieldManager: databaseWorker.name });
+    const cluster = await clusterOf(kube, signal, log);
+    if (!cluster) return;
+    const sharing = { redis, installation, optional: false };
+    const parts = {
+      config,
+      cluster,
+      kube,
+      log,
+      stopping: signal,
+      metrics: jobMetrics(meter),
+      cloud: new Cloud({ share, timeoutMs, sweepIntervalMs, beforeWrite: assertTurnOpen, sharing, signal, meter, log }),
+      records: new RecordStore(createKvClient({ ...config.vault, timeoutMs }), installation),
+    };
+    const { name, prefix } = queueOf(installation, cluster);
+    worker = new Worker<JobData>(name, (job, token) => runJob(job, token, parts), {
+      connection: patientRedis(redisUrl),
+      prefix,
+      concurrency: settings.CHANDLER_CONCURRENCY ?? 5,
+      lockDuration: lockMs,
+      stalledInterval: lockMs,
+    });
+    worker.on('error', (error) => {
+      log.warn({ error }, 'the queue is unavailable');
+    });
+
+    await new Promise((resolve) => {
+      signal.addEventListener('abort', resolve);
+    });
+    // Closing waits for Redis, which may be gone.
+    await Promise.race([worker.close(redis.status !== 'ready'), sleep(settings.CHANDLER_DRAIN_TIMEOUT)]);
+  }
+
+  const finished = run().finally(() => probes.close());
+  return {
+    finished,
+    [Symbol.asyncDispose]() {
+      stopping.abort();
+      return finished;
+    },
+  };
+}
+
+async function clusterOf(kube: KubeClient, signal: AbortSignal, log: Logger): Promise<string | undefined> {
+  while (!signal.aborted) {
+    try {
+      const uid = (await kube.get(Namespace, { name: 'kube-system' }, { signal }))?.metadata.uid;
+      if (uid && !signal.aborted) return uid;
+    } catch (error) {
+      log.warn({ error }, 'cannot tell which cluster this is');
+    }
+    await sleep(1000);
+  }
+  return undefined;
+}

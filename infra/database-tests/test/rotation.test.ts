@@ -122,8 +122,8 @@ describe.concurrent('rotation', () => {
 
     await claim.edit({ rotation: { every: '1s' } });
     await expect.poll(async () => (await claim.secret()).username).toBe('chandler_b');
+    await claim.until('a new revision', (it) => it.status.secretRevision !== status.secretRevision);
     await claim.edit({ rotation: null });
-    expect((await claim.status()).secretRevision).not.toBe(status.secretRevision);
   });
 
   test('starts no grace period until the Secret has the new credential', async ({ expect }) => {

@@ -39,6 +39,7 @@ jobs:
       - name: Build each image and start its Node
         run: |
           for main in services/*/src/main.ts; do
+            [ "$main" != services/cli/src/main.ts ] || continue
             service=$(basename "${main%/src/main.ts}")
             docker build --file infra/images/Dockerfile --build-arg "SERVICE=$service" --tag "$service" .
             docker run --rm --read-only --entrypoint node "$service" --check /app/main.js
@@ -72,6 +73,7 @@ jobs:
       - name: Publish the images
         run: |
           for main in services/*/src/main.ts; do
+            [ "$main" != services/cli/src/main.ts ] || continue
             service=$(basename "${main%/src/main.ts}")
             docker buildx build --file infra/images/Dockerfile --build-arg "SERVICE=$service" \
               --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \

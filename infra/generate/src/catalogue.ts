@@ -1,11 +1,10 @@
-import { DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website } from '@chandler/apis';
+import { DatabaseClaim } from '@chandler/apis';
 import { databaseClaimOperator } from '@chandler/database-claim-operator';
 import { databaseWorker } from '@chandler/database-worker';
 import type { KindDefinition } from '@chandler/schema';
 import { websiteOperator } from '@chandler/website-operator';
 
-/** Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
-export const KINDS: KindDefinition[] = [DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website];
+export { KINDS } from '@chandler/apis';
 
 /** Deleting one of these can delete data, so Argo CD is not allowed to. */
 export const KINDS_WITH_DATA: KindDefinition[] = [DatabaseClaim];

@@ -8,8 +8,9 @@ const SERVICES = join(import.meta.dirname, '../../../services');
 export const LOCAL_REGISTRY = 'localhost/chandler';
 export const LOCAL_TAG = 'dev';
 
+/** The command line is installed with npm, and has no image. */
 export function listServices(): string[] {
-  return globSync('*/src/main.ts', { cwd: SERVICES })
+  return globSync('*/src/main.ts', { cwd: SERVICES, exclude: ['cli'] })
     .map((path) => path.replace('/src/main.ts', ''))
     .sort();
 }

@@ -1,0 +1,11 @@
+import type { Command } from 'commander';
+
+export const EXIT = { fine: 0, findings: 1, failure: 2 } as const;
+
+/**
+ * Adds one command to the program. Its action sets `process.exitCode` to `EXIT.findings` if it found something,
+ * and throws if it could not do its work: the message is then printed, and the exit code is `EXIT.failure`.
+ */
+export type AddCommand = (program: Command) => void;
+
+export const JSON_OPTION = ['--json', 'print JSON for programs'] as const;

@@ -1,0 +1,6 @@
+import type { AddCommand } from '../command.ts';
+
+/** In the order of `--help`. */
+export const COMMANDS: AddCommand[] = [
+  // One a line.
+];

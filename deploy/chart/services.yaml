@@ -1,11 +1,15 @@
 # One entry for each service. An operator also has generated/rules/<name>.yaml; without it, a service gets no API token.
-#   uses:     aws, vault or databases; each brings the settings and files of the values of that name
+#   uses:     aws, vault, databases or redis; each brings the settings and files of the values of that name
 #   settings: its own environment variables, as templates; an empty one is left out
-database-claim-operator:
-  uses: [aws, vault, databases]
+#   follows:  a service whose `env` and `egress` it starts from, and without which it is not installed
+database-claim-operator: &databases
+  uses: [aws, vault, databases, redis]
   settings:
     CHANDLER_INSTALLATION: '{{ required "installation must be set" .Values.installation }}'
     CHANDLER_HOLDER: '{{ .Values.holder }}'
+database-worker:
+  <<: *databases
+  follows: database-claim-operator
 website-operator:
   uses: []
   settings: {}

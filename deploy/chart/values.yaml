@@ -40,6 +40,24 @@ databases:
   # PEM certificates that replace Amazon's authorities.
   ca: ''
 
+# The queue between the database operator and its workers. Its contents may be lost at any time.
+redis:
+  # A Secret in the release's namespace that holds a redis:// or rediss:// URL. That server must have
+  # `maxmemory-policy noeviction`. Without a name, the built-in Valkey is installed.
+  urlSecret:
+    name: ''
+    key: url
+  # One Pod with no disk and no password: only its NetworkPolicy keeps others out. It is placed by serviceDefaults.
+  builtIn:
+    image: valkey/valkey:9.1-alpine
+    maxMemory: 64mb
+    resources:
+      requests:
+        cpu: 10m
+        memory: 32Mi
+      limits:
+        memory: 128Mi
+
 # Refuses the deletion of a claim that has deletionProtection.
 admissionPolicy:
   enabled: true
@@ -103,4 +121,5 @@ serviceDefaults:
   priorityClassName: ''
 
 # Overrides of serviceDefaults by service, such as `website-operator: { enabled: false }`.
+# database-worker starts from the `env` and `egress` of database-claim-operator, and is switched off with it.
 services: {}

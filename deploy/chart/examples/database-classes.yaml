@@ -14,6 +14,8 @@ spec:
   maintenanceWindow: sun:04:00-sun:05:00
   backups:
     window: 02:00-03:00
+  rotation:
+    every: 30d
   quota:
     claims: 10
     storageGB: 2000

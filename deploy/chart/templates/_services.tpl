@@ -10,8 +10,9 @@
 {{- range $name, $entry := $known }}
   {{- $rules := $.Files.Get (printf "generated/rules/%s.yaml" $name) | fromYaml }}
   {{- $own := get $.Values.services $name | default dict }}
-  {{- $service := mergeOverwrite (deepCopy $.Values.serviceDefaults) $own $entry (dict "name" $name "rules" $rules) }}
-  {{- if $service.enabled }}{{ $_ := set $enabled $name $service }}{{ end }}
+  {{- $followed := get $.Values.services ($entry.follows | default "") | default dict | deepCopy }}
+  {{- $service := mergeOverwrite (deepCopy $.Values.serviceDefaults) (pick $followed "env" "egress") $own $entry (dict "name" $name "rules" $rules) }}
+  {{- if and $service.enabled (dig "enabled" true $followed) }}{{ $_ := set $enabled $name $service }}{{ end }}
 {{- end }}
 {{- toYaml $enabled }}
 {{- end }}

@@ -44,6 +44,15 @@ CHANDLER_VAULT_JWT_FILE: {{ if $vault.audience }}/etc/chandler/vault-token{{ end
 CHANDLER_DATABASE_CA_FILE: {{ if (first .).Values.databases.ca }}/etc/chandler/databases-ca.pem{{ end }}
 {{- end }}
 
+{{- define "chandler.settings.redis" -}}
+{{- $secret := (first .).Values.redis.urlSecret -}}
+{{- if $secret.name -}}
+REDIS_URL: {{ dict "valueFrom" (dict "secretKeyRef" $secret) | toJson }}
+{{- else -}}
+REDIS_URL: redis://chandler-valkey.{{ (first .).Release.Namespace }}.svc:6379
+{{- end }}
+{{- end }}
+
 {{- define "chandler.env" -}}
 {{- $root := first . }}
 {{- $service := last . }}

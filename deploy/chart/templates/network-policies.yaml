@@ -22,6 +22,13 @@ spec:
         - { port: 53, protocol: UDP }
         - { port: 53, protocol: TCP }
     {{- toYaml . | nindent 4 }}
+    {{- if and (has "redis" $service.uses) (not $.Values.redis.urlSecret.name) }}
+    - to:
+        - podSelector:
+            matchLabels: {{- include "chandler.selector" (list $ (dict "name" "chandler-valkey")) | nindent 14 }}
+      ports:
+        - { port: 6379, protocol: TCP }
+    {{- end }}
     {{- else }}
     - {}
     {{- end }}

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { listServices, LOCAL_REGISTRY, LOCAL_TAG, serviceImage, type Image } from '@chandler/images';
+import { listServices, LOCAL_REGISTRY, LOCAL_TAG, serviceImage, valkeyImage, type Image } from '@chandler/images';
 import { startLocalCloud, type LocalCloud } from '@chandler/local-cloud';
 import { HOST_ADDRESS, startNode, type LocalNode } from '@chandler/local-node';
 import { runProgram, scratchFolder } from '@chandler/processes';
@@ -44,9 +44,10 @@ export async function startPlatform({ images = [], values }: PlatformOptions = {
   const { address, ca } = starting.use(await serveOverTls(vault));
   const cloud = starting.use(await startLocalCloud({ endpointAddress: HOST_ADDRESS, transitionMs: 2000 }));
   const services = await Promise.all(listServices().map(serviceImage));
-  const node = starting.use(await startNode({ images: [...services, ...images] }));
+  const valkey = await valkeyImage();
+  const node = starting.use(await startNode({ images: [...services, valkey, ...images] }));
   await allowLogin(vault, node, {
-    serviceAccount: 'database-claim-operator',
+    serviceAccounts: ['database-claim-operator', 'database-worker'],
     namespace: PLATFORM_NAMESPACE,
     policy: await vaultPolicy(),
     ...VAULT_LOGIN,
@@ -59,6 +60,7 @@ export async function startPlatform({ images = [], values }: PlatformOptions = {
     aws: { region: cloud.env.AWS_REGION },
     vault: { address, ca, ...VAULT_LOGIN },
     databases: { ca: cloud.ca },
+    redis: { builtIn: { image: valkey.name } },
     services: { 'database-claim-operator': { env } },
   };
   const helm = (...args: string[]): Promise<string> =>

@@ -25,14 +25,14 @@ export async function serveOverTls(vault: Vault): Promise<VaultForPods> {
 export interface VaultRole {
   role: string;
   audience: string;
-  serviceAccount: string;
+  serviceAccounts: string[];
   namespace: string;
   policy: string;
 }
 
 /** Turns on the Kubernetes login, with a role like the one that infra/aws makes. */
 export async function allowLogin(vault: Vault, node: LocalNode, login: VaultRole): Promise<void> {
-  const { role, audience, serviceAccount, namespace, policy } = login;
+  const { role, audience, serviceAccounts, namespace, policy } = login;
   await node.kubectl('create', 'serviceaccount', 'vault');
   const delegation = ['--clusterrole=system:auth-delegator', '--serviceaccount=default:vault'];
   await node.kubectl('create', 'clusterrolebinding', 'vault', ...delegation);
@@ -44,7 +44,7 @@ export async function allowLogin(vault: Vault, node: LocalNode, login: VaultRole
   });
   await vault.call('PUT', `sys/policies/acl/${role}`, { policy });
   await vault.call('POST', `auth/kubernetes/role/${role}`, {
-    bound_service_account_names: serviceAccount,
+    bound_service_account_names: serviceAccounts,
     bound_service_account_namespaces: namespace,
     audience,
     token_policies: role,

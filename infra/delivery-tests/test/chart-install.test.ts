@@ -2,7 +2,17 @@ import { cp, readFile, rm, writeFile } from 'node:fs/promises';
 import { scratchFolder } from '@chandler/processes';
 import { startControlPlane } from '@chandler/testing';
 import { beforeAll, expect, test } from 'vitest';
-import { CHART, EXAMPLE_VALUES, helm, isThirdParty, named, renderChart, REPO, validateStrictly } from './manifests.ts';
+import {
+  CHART,
+  EXAMPLE_VALUES,
+  helm,
+  isThirdParty,
+  named,
+  ofKind,
+  renderChart,
+  REPO,
+  validateStrictly,
+} from './manifests.ts';
 import { Pod } from './pods.ts';
 import { COMBINATIONS } from './value-combinations.ts';
 
@@ -34,7 +44,9 @@ test.each(Object.entries(COMBINATIONS))('the API server accepts the %s values, s
 });
 
 test('Pod Security restricted admits every replica, and would not admit less', async () => {
-  await expect.poll(() => cluster.kube.list(Pod, { namespace: 'platform-system' })).toHaveLength(6);
+  const deployments = ofKind(await renderChart(), 'Deployment');
+  const replicas = deployments.reduce((sum, { spec }) => sum + spec.replicas, 0);
+  await expect.poll(() => cluster.kube.list(Pod, { namespace: 'platform-system' })).toHaveLength(replicas);
 
   const lax = named(await renderChart(), 'Deployment', 'website-operator');
   lax.metadata.name = 'lax';
@@ -63,6 +75,21 @@ test('tenants write claims and Websites in their namespace, but no class and no 
   };
   for (const [question, answer] of Object.entries(answers)) {
     expect(await may(...question.split(' ')), question).toBe(answer);
+  }
+});
+
+test('the worker reads claims and kube-system, and has no Secret, status or Lease', async () => {
+  const answers = {
+    'get databaseclaims -n team-a': true,
+    'get namespaces/kube-system': true,
+    'update databaseclaims --subresource=status -n team-a': false,
+    'get secrets -n team-a': false,
+    'create leases -n platform-system': false,
+  };
+  for (const [question, answer] of Object.entries(answers)) {
+    expect(await may('system:serviceaccount:platform-system:database-worker', ...question.split(' ')), question).toBe(
+      answer,
+    );
   }
 });
 

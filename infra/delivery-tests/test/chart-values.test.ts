@@ -3,6 +3,8 @@ import { envOf, idOf, named, ofKind, readManifests, renderChart, REPO } from './
 import { BARE, EVERYTHING, MONITORED, WEBSITES_ONLY } from './value-combinations.ts';
 
 const CLAIMS = 'database-claim-operator';
+const WORKER = 'database-worker';
+const VALKEY = 'chandler-valkey';
 const WEBSITES = 'website-operator';
 const [example, everything] = await Promise.all([renderChart(), renderChart(EVERYTHING)]);
 
@@ -20,6 +22,7 @@ test.each([
   [{ vault: { address: 'vault:8200' } }, '/vault/address'],
   [{ vault: { ca: 'ca.pem' } }, '/vault/ca'],
   [{ aws: { roleArn: 'chandler' } }, '/aws/roleArn'],
+  [{ redis: { urlSecret: { name: 'redis://cache' } } }, '/redis/urlSecret/name'],
   [{ image: { tag: 1.1 } }, '/image/tag'],
   [{ services: { [WEBSITES]: { replica: 2 } } }, "'replica' not allowed"],
   [{ serviceDefaults: { env: { CHANDLER_CONCURRENCY: 4 } } }, '/env/CHANDLER_CONCURRENCY'],
@@ -28,7 +31,7 @@ test.each([
 });
 
 describe('by default, each service', () => {
-  test.each([CLAIMS, WEBSITES])('%s is three probed, spread and budgeted replicas', (name) => {
+  test.each([CLAIMS, WORKER, WEBSITES])('%s is three probed, spread and budgeted replicas', (name) => {
     const { replicas, selector, template } = named(example, 'Deployment', name).spec;
     expect(replicas).toBe(3);
     expect(template.spec.topologySpreadConstraints).toContainEqual(
@@ -46,7 +49,7 @@ describe('by default, each service', () => {
     expect(named(example, 'PodDisruptionBudget', name).spec).toMatchObject({ maxUnavailable: 1, selector });
   });
 
-  test.each([CLAIMS, WEBSITES])('%s reaches everything, and is reached only by scrapes', (name) => {
+  test.each([CLAIMS, WORKER, WEBSITES])('%s reaches everything, and is reached only by scrapes', (name) => {
     const { podSelector, ingress, egress } = named(example, 'NetworkPolicy', name).spec;
     expect(podSelector).toEqual(named(example, 'Deployment', name).spec.selector);
     expect(egress).toEqual([{}]);
@@ -65,6 +68,7 @@ test('egress rules keep DNS, and no metricsFrom admits nobody', async () => {
   expect(named(everything, 'NetworkPolicy', CLAIMS).spec.egress).toMatchObject([
     { ports: [{ port: 53 }, { port: 53 }] },
     ...EVERYTHING.services[CLAIMS].egress,
+    { to: [{ podSelector: named(everything, 'Deployment', VALKEY).spec.selector }], ports: [{ port: 6379 }] },
   ]);
   const closed = await renderChart({ networkPolicy: { metricsFrom: [] } });
   expect(named(closed, 'NetworkPolicy', CLAIMS).spec).not.toHaveProperty('ingress');
@@ -89,6 +93,33 @@ test('settings reach only the services that use them, as text, and env overrides
     CHANDLER_VAULT_AUTH_MOUNT: 'clusters/blue',
     VAULT_TOKEN: { secretKeyRef: { name: 'vault' } },
   });
+});
+
+test("the worker has the operator's settings, egress and role, and its own env wins", async () => {
+  const settings = (manifests, name) => envOf(named(manifests, 'Deployment', name));
+  expect(settings(everything, WORKER)).toEqual(settings(everything, CLAIMS));
+  const egress = (name) => named(everything, 'NetworkPolicy', name).spec.egress;
+  expect(egress(WORKER)).toEqual(egress(CLAIMS));
+  expect(named(example, 'ServiceAccount', WORKER).metadata.annotations).toHaveProperty(['eks.amazonaws.com/role-arn']);
+
+  const own = await renderChart({ services: { [CLAIMS]: { env: { A: '1' } }, [WORKER]: { env: { A: '2' } } } });
+  expect([CLAIMS, WORKER].map((name) => settings(own, name).A)).toEqual(['1', '2']);
+});
+
+test('the built-in Valkey admits only the operator and the worker, and a Secret replaces it', async () => {
+  const { ingress, egress, policyTypes } = named(example, 'NetworkPolicy', VALKEY).spec;
+  const from = [CLAIMS, WORKER].map((name) => ({ podSelector: named(example, 'Deployment', name).spec.selector }));
+  expect(ingress).toEqual([{ from, ports: [{ port: 6379, protocol: 'TCP' }] }]);
+  expect([policyTypes, egress]).toEqual([['Ingress', 'Egress'], undefined]);
+
+  const supplied = await renderChart({ ...EVERYTHING, redis: { urlSecret: { name: 'queue' } } });
+  expect(JSON.stringify(supplied)).not.toContain(VALKEY);
+  for (const name of [CLAIMS, WORKER]) {
+    expect(envOf(named(example, 'Deployment', name)).REDIS_URL).toBe(`redis://${VALKEY}.platform-system.svc:6379`);
+    expect(envOf(named(supplied, 'Deployment', name)).REDIS_URL).toEqual({
+      secretKeyRef: { name: 'queue', key: 'url' },
+    });
+  }
 });
 
 test('each file that a setting names is mounted, and a new authority replaces the Pods', async () => {
@@ -119,7 +150,7 @@ test('one replica has no disruption budget', () => {
 
 test('what is switched off leaves nothing but the CRDs', async () => {
   const [websitesOnly, bare] = await Promise.all([renderChart(WEBSITES_ONLY), renderChart(BARE)]);
-  expect(websitesOnly.map(idOf).join()).not.toContain(CLAIMS);
+  expect(websitesOnly.map(idOf).join()).not.toMatch(/database-claim-operator|database-worker|valkey/);
   expect(ofKind(websitesOnly, 'CustomResourceDefinition')).toEqual(ofKind(example, 'CustomResourceDefinition'));
   expect(bare.map(idOf).join()).not.toMatch(/website-operator|NetworkPolicy|AdmissionPolicy|chandler-edit/);
   expect(JSON.stringify(bare)).not.toContain('role-arn');
@@ -127,7 +158,7 @@ test('what is switched off leaves nothing but the CRDs', async () => {
 
 test('monitoring scrapes each service under its name, and carries the generated alerts and dashboards', async () => {
   const monitored = await renderChart(MONITORED);
-  for (const name of [CLAIMS, WEBSITES]) {
+  for (const name of [CLAIMS, WORKER, WEBSITES]) {
     const { jobLabel, selector, endpoints } = named(monitored, 'ServiceMonitor', name).spec;
     const service = named(monitored, 'Service', name);
     expect(service.metadata.labels).toMatchObject({ ...selector.matchLabels, [jobLabel]: name });

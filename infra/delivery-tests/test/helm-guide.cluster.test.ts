@@ -13,7 +13,7 @@ test("the install guide's Helm commands lead from an empty cluster to a claim's 
   const podsStart = waitFor('every replica', async () => {
     await markPodsReady(cluster);
     const deployments = await cluster.kube.list(Deployment);
-    return deployments.length > 1 && deployments.every(({ status }) => status.readyReplicas === 3);
+    return deployments.length > 1 && deployments.every(({ spec, status }) => status.readyReplicas === spec.replicas);
   });
   const [notes] = await Promise.all([follow(cluster, install), podsStart]);
   expect(notes).toContain('STATUS: deployed');

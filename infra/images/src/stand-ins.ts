@@ -62,3 +62,9 @@ export async function psqlImage(): Promise<Image> {
   const name = `${LOCAL_REGISTRY}/psql:${LOCAL_TAG}`;
   return buildImage({ name, ...(await shellWith('psql')), user: '65532:65532', command: ['psql'] });
 }
+
+/** The toolchain's Valkey, for the chart's `redis.builtIn.image`. */
+export async function valkeyImage(): Promise<Image> {
+  const name = `${LOCAL_REGISTRY}/valkey:${LOCAL_TAG}`;
+  return buildImage({ name, ...(await shellWith('valkey-server')), command: ['valkey-server'] });
+}

@@ -1,4 +1,5 @@
-# Add the subnet group, security groups and KMS key from docs/aws.md. Without them, the account's defaults are used.
+# Add the subnet group, security groups and KMS key from docs/aws.md. The IAM role made there can create a database only
+# in that subnet group, so without it AWS refuses every claim.
 apiVersion: infra.platform.example.com/v1alpha1
 kind: DatabaseClass
 metadata:
@@ -13,3 +14,5 @@ spec:
   maintenanceWindow: sun:04:00-sun:05:00
   backups:
     window: 02:00-03:00
+  rotation:
+    every: 30d

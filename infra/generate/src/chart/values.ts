@@ -9,6 +9,7 @@ const url = emptyOr(/^https?:\/\/[^\s/]\S*$/);
 const mount = z.string().regex(/^[\w-]+(\/[\w-]+)*$/);
 const certificates = emptyOr(/-----BEGIN CERTIFICATE-----/);
 const quantities = z.record(z.string(), z.union([z.string(), z.number()]));
+const resources = z.strictObject({ requests: quantities, limits: quantities }).partial();
 /** Passed on as it is, for the API server to judge. */
 const kubernetes = z.looseObject({});
 
@@ -16,7 +17,7 @@ const service = z.strictObject({
   enabled,
   replicas: z.int().min(0).max(100),
   logLevel: z.enum(LOG_LEVELS),
-  resources: z.strictObject({ requests: quantities, limits: quantities }).partial(),
+  resources,
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.union([z.string(), z.strictObject({ valueFrom: kubernetes })])),
   egress: z.array(kubernetes),
   serviceAccountAnnotations: strings,
@@ -54,6 +55,14 @@ export const ChartValues = z.strictObject({
     ca: certificates,
   }),
   databases: z.strictObject({ ca: certificates }),
+  redis: z.strictObject({
+    urlSecret: z.strictObject({ name: emptyOr(/^[a-z\d]([-a-z\d.]*[a-z\d])?$/), key: z.string().regex(/^[-\w.]+$/) }),
+    builtIn: z.strictObject({
+      image: z.string().regex(/^\S+$/),
+      maxMemory: z.string().regex(/^[1-9]\d*[mg]b$/),
+      resources,
+    }),
+  }),
   admissionPolicy: z.strictObject({ enabled }),
   aggregateRoles: z.strictObject({ enabled }),
   networkPolicy: z.strictObject({ enabled, metricsFrom: z.array(kubernetes) }),

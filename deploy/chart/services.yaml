@@ -1,4 +1,4 @@
-# One entry for each service. An operator also has generated/rules/<name>.yaml; without it, a service gets no API token.
+# The one list of services. Each also has generated/rules/<name>.yaml; without it, a service gets no API token.
 #   uses:     aws, vault, databases or redis; each brings the settings and files of the values of that name
 #   settings: its own environment variables, as templates; an empty one is left out
 #   follows:  a service whose `env` and `egress` it starts from, and without which it is not installed

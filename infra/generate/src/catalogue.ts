@@ -1,13 +1,24 @@
+import { join } from 'node:path';
 import { DatabaseClaim } from '@chandler/apis';
-import { databaseClaimOperator } from '@chandler/database-claim-operator';
-import { databaseWorker } from '@chandler/database-worker';
+import type { Operator } from '@chandler/controller';
 import type { KindDefinition } from '@chandler/schema';
-import { websiteOperator } from '@chandler/website-operator';
+import { parse } from 'yaml';
+import { REPOSITORY, source } from './sources.ts';
 
 export { KINDS } from '@chandler/apis';
 
 /** Deleting one of these can delete data, so Argo CD is not allowed to. */
 export const KINDS_WITH_DATA: KindDefinition[] = [DatabaseClaim];
 
-/** Each also needs an entry in deploy/chart/services.yaml. */
-export const OPERATORS = [databaseClaimOperator, databaseWorker, websiteOperator];
+async function operatorOf(service: string): Promise<Operator> {
+  const path = `services/${service}/src/index.ts`;
+  const exported = (await import(join(REPOSITORY, path))) as Record<string, Operator>;
+  const operator = Object.values(exported).find(({ name }) => name === service);
+  if (!operator) throw new Error(`${path} exports no operator named ${service}`);
+  return operator;
+}
+
+/** One for each entry of the chart's list of services. */
+export const OPERATORS = await Promise.all(
+  Object.keys(parse(source('deploy/chart/services.yaml')) as object).map(operatorOf),
+);

@@ -1,8 +1,5 @@
-import type { KindDefinition } from '@chandler/schema';
-import { DatabaseClaim } from './database-claim.ts';
-import { DatabaseClass } from './database-class.ts';
-import { DatabaseSnapshot } from './database-snapshot.ts';
-import { Website } from './website.ts';
-
-/** Every kind. Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
-export const KINDS: KindDefinition[] = [DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website];
+// Every kind, and nothing else: KINDS is made of these. `chandler new` adds a line.
+export { DatabaseClaim } from './database-claim.ts';
+export { DatabaseClass } from './database-class.ts';
+export { DatabaseSnapshot } from './database-snapshot.ts';
+export { Website } from './website.ts';

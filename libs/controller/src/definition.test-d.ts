@@ -65,6 +65,20 @@ defineController({
   reconcile: () => Promise.resolve(ready),
 });
 
+defineController({
+  for: Site,
+  owns: [Deployment, Secret],
+  removes: [Deployment],
+  async reconcile(_site, { apply, remove }) {
+    expectTypeOf(await remove(await apply(deployment))).toEqualTypeOf<boolean>();
+    // @ts-expect-error owning a kind does not allow deleting it
+    await remove(await apply(secret, { keep: true }));
+    // @ts-expect-error a manifest has no UID
+    await remove(deployment);
+    return ready;
+  },
+});
+
 const needsCloud = defineController({
   for: Site,
   reconcile: (_site, _context, { cloud }: { cloud: string }) => Promise.resolve({ ...ready, message: cloud }),

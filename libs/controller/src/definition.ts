@@ -6,12 +6,23 @@ import type { EventReport } from './events/event-recorder.ts';
 import type { Outcome, Reconciled, Released } from './status/outcome.ts';
 
 /** All that a reconcile can do to the cluster. A call on a kind that the controller did not declare does not compile. */
-export interface Context<Owned extends Kind = never, Watched extends Kind = never, Read extends Kind = never> {
+export interface Context<
+  Owned extends Kind = never,
+  Watched extends Kind = never,
+  Read extends Kind = never,
+  Removed extends Kind = never,
+> {
   /**
    * Makes a child as described, in the owner's namespace, and returns the live object. It writes only if a field that
    * it sets, or has stopped setting, differs. Someone else's object of that name stalls the owner with `NameConflict`.
+   * With `keep` the child gets no owner reference: it outlives the owner, and passes to the next owner of that name.
    */
-  apply: <T extends ObjectOf<Owned>>(child: T) => Promise<Live<T>>;
+  apply: <T extends ObjectOf<Owned>>(child: T, options?: { keep?: boolean }) => Promise<Live<T>>;
+  /**
+   * Deletes a child, or an object that a child controls, and never a later object of its name. Resolves to true if it
+   * is gone, and to false while it is terminating; `cached` says the same from then on.
+   */
+  remove: (child: Live<ObjectOf<Removed>>) => Promise<boolean>;
   /** Reads an owned or watched object from the cache, which includes this process's own writes. */
   cached: <K extends Owned | Watched>(kind: K, ref: ObjectRef) => Live<ObjectOf<K>> | undefined;
   /** The cached objects of a watched kind for which the watch's `index` gave this value. */
@@ -50,15 +61,18 @@ export interface Controller<
   Owned extends Kind = Kind,
   Watches extends Watch = Watch,
   Read extends Kind = Kind,
+  Removed extends Kind = Kind,
 > {
   for: Kind<T>;
   /** Kinds that it applies. A change to a child reconciles its owner. */
   owns?: readonly Owned[];
   /**
    * Owned kinds whose children are deleted when `reconcile` returns without having applied them, unless it returns
-   * `retrying`. Only these kinds get the right to delete.
+   * `retrying`.
    */
   prunes?: readonly NoInfer<Owned>[];
+  /** Kinds that it may `remove`. Only these and those in `prunes` get the right to delete. */
+  removes?: readonly Removed[];
   watches?: readonly Watches[];
   /** Kinds that it fetches by name, without a cache. */
   reads?: readonly Read[];
@@ -71,14 +85,18 @@ export interface Controller<
   /** Default 100 ms to 1 minute, which suits work that touches only the cluster. */
   backoff?: Backoff;
 
-  reconcile(object: Live<T>, context: Context<Owned, Watches['kind'], Read>, services: Services): Promise<Outcome<T>>;
+  reconcile(
+    object: Live<T>,
+    context: Context<Owned, Watches['kind'], Read, Removed>,
+    services: Services,
+  ): Promise<Outcome<T>>;
   /** Added before the first `reconcile`, and removed when `finalize` returns `released`. */
   finalizer?: {
     name: string;
     /** Is given the object as the API server has it now, never a cached one. */
     finalize(
       object: Live<T>,
-      context: Context<Owned, Watches['kind'], Read>,
+      context: Context<Owned, Watches['kind'], Read, Removed>,
       services: Services,
     ): Promise<Outcome<T> | Released>;
   };
@@ -92,7 +110,8 @@ export function defineController<
   Watches extends Watch = never,
   Read extends Kind = never,
   Services = unknown,
->(controller: Controller<Services, T, Owned, Watches, Read>): Controller<Services> {
+  Removed extends Kind = never,
+>(controller: Controller<Services, T, Owned, Watches, Read, Removed>): Controller<Services> {
   // The kinds have been checked against the calls; the machinery handles all kinds alike.
   return controller;
 }

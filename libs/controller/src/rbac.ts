@@ -18,7 +18,8 @@ interface Need {
   subresource?: string;
 }
 
-function needsOf({ for: kind, owns = [], prunes = [], watches = [], reads = [], finalizer }: Controller): Need[] {
+function needsOf(controller: Controller): Need[] {
+  const { for: kind, owns = [], prunes = [], removes = [], watches = [], reads = [], finalizer } = controller;
   return [
     { kind, verbs: ['get', 'list', 'watch', ...(finalizer ? ['patch'] : [])] },
     { kind, verbs: ['update'], subresource: '/status' },
@@ -26,6 +27,7 @@ function needsOf({ for: kind, owns = [], prunes = [], watches = [], reads = [], 
     ...(owns.length > 0 ? [{ kind, verbs: ['update'], subresource: '/finalizers' }] : []),
     ...owns.map((owned) => ({ kind: owned, verbs: ['get', 'list', 'watch', 'create', 'patch'] })),
     ...prunes.map((pruned) => ({ kind: pruned, verbs: ['delete'] })),
+    ...removes.map((removed) => ({ kind: removed, verbs: ['get', 'delete'] })),
     ...watches.map((watched) => ({ kind: watched.kind, verbs: ['list', 'watch'] })),
     ...reads.map((read) => ({ kind: read, verbs: ['get'] })),
     { kind: KubeEvent, verbs: ['create', 'patch'] },

@@ -3,6 +3,7 @@ import { isKubeError, type Kind, type KubeClient, type KubeObject, type Live, ty
 import type { Store } from '../cache/store.ts';
 import { StalledError } from '../status/outcome.ts';
 import { stillOwns, withSpecReclaimed } from './field-ownership.ts';
+import { belongsTo, controllerOf, keptFor } from './ownership.ts';
 
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 /** A digest of the manifest last applied. It tells when a value has changed or a field is no longer set. */
@@ -17,6 +18,7 @@ export interface ApplyOptions<T extends KubeObject> {
   store: Store<T>;
   owner: Live;
   fieldManager: string;
+  keep: boolean;
   /** Marks our writes in the store, so that they do not wake us. */
   writer: object;
   signal: AbortSignal;
@@ -25,7 +27,7 @@ export interface ApplyOptions<T extends KubeObject> {
 /** Makes the child as described, writing only if it differs, and never touches an object that the owner does not own. */
 export async function applyChild<T extends KubeObject>(child: T, options: ApplyOptions<T>): Promise<Live<T>> {
   const { kube, kind, store, owner, fieldManager, writer, signal } = options;
-  const manifest = manifestFor(child, owner, fieldManager);
+  const manifest = manifestFor(child, options);
   const { metadata } = manifest;
   let live = store.get(metadata);
   let reclaimed = false;
@@ -65,7 +67,7 @@ async function reclaim<T extends KubeObject>(
   return kube.patch(kind, ref, { metadata }, { signal });
 }
 
-function manifestFor<T extends KubeObject>(child: T, owner: Live, fieldManager: string): T {
+function manifestFor<T extends KubeObject>(child: T, { owner, fieldManager, keep }: ApplyOptions<T>): T {
   const { apiVersion, kind, metadata } = owner;
   const { name, uid, namespace = child.metadata.namespace } = metadata;
   if ((child.metadata.namespace ?? namespace) !== namespace) {
@@ -81,9 +83,10 @@ function manifestFor<T extends KubeObject>(child: T, owner: Live, fieldManager: 
       labels: { ...child.metadata.labels, [MANAGED_BY_LABEL]: fieldManager },
       annotations: {
         ...child.metadata.annotations,
-        [DIGEST_ANNOTATION]: hash('sha256', JSON.stringify(digested)).slice(0, 16),
+        ...(keep && keptFor(owner)),
+        [DIGEST_ANNOTATION]: hash('sha256', JSON.stringify(keep ? { kept: digested } : digested)).slice(0, 16),
       },
-      ownerReferences: [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }],
+      ownerReferences: keep ? undefined : [{ apiVersion, kind, name, uid, controller: true, blockOwnerDeletion: true }],
     },
   };
 }
@@ -100,8 +103,8 @@ function sameSecretData(live: KubeObject, manifest: KubeObject): boolean {
 }
 
 function assertOwned(live: KubeObject, owner: Live): void {
-  const controller = live.metadata.ownerReferences?.find((reference) => reference.controller);
-  if (controller?.uid === owner.metadata.uid) return;
+  if (belongsTo(live, owner)) return;
+  const controller = controllerOf(live);
   const child = `${live.kind} ${live.metadata.name}`;
   if (controller?.kind === owner.kind && controller.name === owner.metadata.name) {
     throw new Error(`waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected`);

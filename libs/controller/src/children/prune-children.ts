@@ -2,6 +2,7 @@ import { isKubeError, keyOf, type Kind, type KubeClient, type Live, type ObjectR
 import type { Logger } from '@chandler/telemetry';
 import type { Controller } from '../definition.ts';
 import { intentChanged, OWNER_INDEX, type Sources } from '../reconcile/triggers.ts';
+import { noteDeletion } from './remove-child.ts';
 
 export function childKey(kind: Kind, ref: ObjectRef): string {
   return `${kind.apiVersion}/${kind.kind}/${keyOf(ref)}`;
@@ -26,7 +27,7 @@ export async function pruneChildren(
   if (!present || intentChanged(owner, present)) return;
 
   for (const { kind, child } of unwanted) {
-    const { name, uid, resourceVersion, finalizers = [] } = child.metadata;
+    const { name, uid, resourceVersion } = child.metadata;
     try {
       await kube.delete(kind, child.metadata, { signal, preconditions: { uid, resourceVersion } });
     } catch (error) {
@@ -35,6 +36,6 @@ export async function pruneChildren(
       throw error;
     }
     log.info({ child: `${kind.kind} ${name}` }, 'deleted a child that is no longer wanted');
-    if (finalizers.length === 0) sources.owned.get(kind)?.forget(child, controller);
+    await noteDeletion(kind, child, parts, controller);
   }
 }

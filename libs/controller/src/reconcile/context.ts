@@ -1,12 +1,17 @@
-import type { Kind, KubeClient, Live } from '@chandler/kube';
+import type { Kind, KubeClient, KubeObject, Live } from '@chandler/kube';
 import type { Logger } from '@chandler/telemetry';
 import { applyChild } from '../children/apply-child.ts';
 import { childKey } from '../children/prune-children.ts';
+import { removeChild } from '../children/remove-child.ts';
 import type { Context, Controller } from '../definition.ts';
 import type { EventReport } from '../events/event-recorder.ts';
 import { watchIndexOf, type Sources } from './triggers.ts';
 
-export type AnyContext = Context<Kind, Kind, Kind>;
+export type AnyContext = Context<Kind, Kind, Kind, Kind>;
+
+function isKindOf(object: KubeObject): (kind: Kind) => boolean {
+  return ({ kind, apiVersion }) => kind === object.kind && apiVersion === object.apiVersion;
+}
 
 export function cacheReader({ owned, watched }: Sources): AnyContext['cached'] {
   return (kind, ref) => {
@@ -42,16 +47,28 @@ export function contextFor(
       return store.indexed(watchIndexOf(controller), value);
     },
     fetch: (kind, ref) => kube.get(kind, ref, { signal }),
-    async apply(child) {
-      const entry = sources.owned
-        .entries()
-        .find(([{ kind, apiVersion }]) => kind === child.kind && apiVersion === child.apiVersion);
+    async remove(child) {
+      const kind = controller.removes?.find(isKindOf(child));
+      if (!kind) throw new Error(`${child.kind} is not among the kinds that the controller removes`);
+      return removeChild(kind, child, owner, parts);
+    },
+    async apply(child, { keep = false } = {}) {
+      const entry = sources.owned.entries().find(([kind]) => isKindOf(child)(kind));
       if (!entry) throw new Error(`${child.kind} is not among the kinds that the controller owns`);
       const [kind, store] = entry;
       wanted.add(
         childKey(kind, { namespace: owner.metadata.namespace ?? child.metadata.namespace, name: child.metadata.name }),
       );
-      const live = await applyChild(child, { kube, kind, store, owner, fieldManager, writer: controller, signal });
+      const live = await applyChild(child, {
+        kube,
+        kind,
+        store,
+        owner,
+        fieldManager,
+        keep,
+        writer: controller,
+        signal,
+      });
       return live as Live<typeof child>;
     },
   };

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { groupOf, type Kind, type KubeObject, type Live, type ObjectRef } from '@chandler/kube';
+import type { Kind, KubeObject, Live, ObjectRef } from '@chandler/kube';
 import type { Caches } from '../cache/caches.ts';
 import type { Store } from '../cache/store.ts';
 import { MANAGED_BY_LABEL } from '../children/apply-child.ts';
+import { ownerNameOf } from '../children/ownership.ts';
 import type { Controller } from '../definition.ts';
 import type { Reconciled } from '../status/outcome.ts';
 
@@ -82,9 +83,7 @@ export function subscribe(controller: Controller, sources: Sources, enqueue: (re
   return subscriptions;
 }
 
-function ownersOf({ metadata }: Live, kind: Kind): ObjectRef[] {
-  const namespace = kind.scope === 'Namespaced' ? metadata.namespace : undefined;
-  return (metadata.ownerReferences ?? [])
-    .filter((owner) => owner.controller && owner.kind === kind.kind && groupOf(owner) === groupOf(kind))
-    .map(({ name }) => ({ name, namespace }));
+function ownersOf(child: Live, kind: Kind): ObjectRef[] {
+  const name = ownerNameOf(child, kind);
+  return name ? [{ name, namespace: kind.scope === 'Namespaced' ? child.metadata.namespace : undefined }] : [];
 }

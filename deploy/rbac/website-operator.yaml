@@ -80,6 +80,13 @@ rules:
       - list
       - watch
   - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - ''
     resources:
       - events

@@ -7,3 +7,4 @@ export * from './kinds.ts';
 
 /** Every kind. Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
 export const KINDS: KindDefinition[] = Object.values(kinds);
+export { BINDABLE_KINDS, BINDING_DEFAULTS } from './website-databases.ts';

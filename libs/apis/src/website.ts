@@ -2,6 +2,7 @@ import type { ObjectOf } from '@chandler/kube';
 import { defineKind } from '@chandler/schema';
 import { z } from 'zod';
 import { env, envFrom, imagePullSecrets, objectName, resources } from './website-container.ts';
+import { databases } from './website-databases.ts';
 
 export const Website = defineKind({
   group: 'web.example.com',
@@ -31,6 +32,9 @@ export const Website = defineKind({
       .describe('A Pod gets traffic while a GET of this path succeeds. Without it, while the port is open.'),
     env: env.optional().describe('Environment variables.'),
     envFrom: envFrom.optional().describe('Secrets and ConfigMaps whose keys all become environment variables.'),
+    databases: databases
+      .optional()
+      .describe('Databases to wait for, whose logins become environment variables. A new credential rolls the Pods.'),
     resources: resources.optional().describe("The container's requests and limits."),
     imagePullSecrets: imagePullSecrets.optional().describe('Secrets with which to log in to the registry.'),
     host: z

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Website } from '@chandler/apis';
 import { watch } from '@chandler/controller';
-import { keyOf, Pod, type Live, type ObjectRef } from '@chandler/kube';
-import { podSpecDigest, SPEC_ANNOTATION } from './children.ts';
+import { keyOf, Pod, type Deployment, type Live, type ObjectRef } from '@chandler/kube';
+import { SPEC_ANNOTATION, specDigestOf } from './children.ts';
 import { COMMON_LABELS, INSTANCE_LABEL, selectorOf } from './labels.ts';
 
 export type ContainerStatus = NonNullable<NonNullable<Pod['status']>['containerStatuses']>[number];
@@ -55,8 +54,8 @@ export function isReady({ status }: Pod): boolean {
 }
 
 /** In a fixed order, so that the status names the same Pod each time. */
-export function ofPresentSpec(site: Website, pods: readonly Pod[]): Pod[] {
-  const digest = podSpecDigest(site);
+export function ofPresentSpec(deployment: Deployment, pods: readonly Pod[]): Pod[] {
+  const digest = specDigestOf(deployment);
   return pods
     .filter((pod) => isLive(pod) && pod.metadata.annotations?.[SPEC_ANNOTATION] === digest)
     .sort((a, b) => a.metadata.name.localeCompare(b.metadata.name));

@@ -11,14 +11,13 @@ export function rolloutStatus(
   pods: readonly Pod[],
   now: number,
 ): Outcome<Website> {
-  const { replicas = 0, availableReplicas = 0 } = deployment.status ?? {};
   const waitingFor = unfinishedPart(site.spec.replicas, deployment);
   const reason = waitingFor ? 'Progressing' : 'AllReplicasAvailable';
   const message = waitingFor ?? `${site.spec.replicas} of ${site.spec.replicas} replicas are available`;
   const report = {
     reason,
     message,
-    status: { availableReplicas, replicas, selector: selectorOf(labelsOf(site)) },
+    status: countsOf(site, deployment),
     conditions: [condition('Available', !waitingFor, reason, message)],
   };
   if (!waitingFor) return { ...report, state: 'ready' };
@@ -29,6 +28,27 @@ export function rolloutStatus(
   const [next] = obstacles.toSorted((a, b) => a.stallsAt - b.stallsAt);
   if (!next) return { ...report, state: 'progressing' };
   return { ...report, state: 'progressing', message: `${message}. ${next.message}`, recheckMs: next.stallsAt - now };
+}
+
+export function waitingForDatabases(
+  site: Website,
+  deployment: Deployment | undefined,
+  problems: readonly string[],
+): Outcome<Website> {
+  const message = `${deployment ? 'The Pods keep their earlier spec' : 'No Pod is started'} while ${problems.join('; ')}`;
+  const conditions = [condition('Available', false, 'Progressing', message)];
+  return {
+    state: 'progressing',
+    reason: 'WaitingForDatabase',
+    message,
+    status: countsOf(site, deployment),
+    conditions,
+  };
+}
+
+function countsOf(site: Website, deployment: Deployment | undefined): Outcome<Website>['status'] {
+  const { replicas = 0, availableReplicas = 0 } = deployment?.status ?? {};
+  return { availableReplicas, replicas, selector: selectorOf(labelsOf(site)) };
 }
 
 function unfinishedPart(wanted: number, { metadata, status }: Deployment): string | undefined {

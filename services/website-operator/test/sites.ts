@@ -11,9 +11,9 @@ export const main = join(import.meta.dirname, '../dist/main.js');
 export let cluster: ControlPlane;
 
 /** Gives the test file a control plane with the CRDs and the operator's RBAC. */
-export function useCluster() {
+export function useCluster(crds = 'crds') {
   beforeAll(async () => {
-    cluster = await startControlPlane({ crds: [join(deploy, 'crds')] });
+    cluster = await startControlPlane({ crds: [join(deploy, crds)] });
     await cluster.namespace('platform-system');
     await cluster.apply([join(deploy, 'rbac/website-operator.yaml')]);
   });

@@ -197,6 +197,36 @@ spec:
                     x-kubernetes-validations:
                       - rule: has(self.secretRef) != has(self.configMapRef)
                         message: give exactly one of secretRef and configMapRef
+                databases:
+                  description: Databases to wait for, whose logins become environment variables. A new credential rolls the Pods.
+                  type: array
+                  maxItems: 8
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        description: Its name, in the Website's namespace.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      kind:
+                        description: By default DatabaseClaim.
+                        type: string
+                        enum:
+                          - DatabaseClaim
+                      prefix:
+                        description: 'How its variables begin: CACHE gives CACHE_URL and so on. By default DATABASE.'
+                        type: string
+                        maxLength: 40
+                        pattern: ^[A-Z]([A-Z0-9_]*[A-Z0-9])?$
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  x-kubernetes-validations:
+                    - rule: "self.all(a, self.exists_one(b, (has(a.prefix) ? a.prefix : 'DATABASE') == (has(b.prefix) ? b.prefix : 'DATABASE')))"
+                      message: give each database a prefix of its own
                 resources:
                   description: The container's requests and limits.
                   type: object

@@ -70,6 +70,13 @@ namespaced:
       - list
       - watch
   - apiGroups:
+      - infra.platform.example.com
+    resources:
+      - databaseclaims
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - ''
     resources:
       - events

@@ -6,6 +6,8 @@ import { keepCurrent } from './watch-loop.ts';
 export interface CacheOptions<T extends KubeObject = KubeObject> {
   /** Only objects with these labels are cached. */
   labelSelector?: string;
+  /** The kind's CRD may be missing. It then has no objects, and is looked for again at least every 10 s. */
+  optional?: boolean;
   /** Drops what the controller never reads. It must keep the name, namespace, UID and resource version. */
   trim?: { trim(object: Live<T>): Live<T> }['trim'];
 }
@@ -19,16 +21,19 @@ export class Caches {
     this.#fieldManager = fieldManager;
   }
 
-  storeFor<T extends KubeObject>(kind: Kind<T>, { labelSelector, trim }: CacheOptions<T> = {}): Store<T> {
+  storeFor<T extends KubeObject>(kind: Kind<T>, { labelSelector, trim, optional }: CacheOptions<T> = {}): Store<T> {
     const shared = this.#entries.find(
       (entry) => entry.kind === kind && entry.labelSelector === labelSelector && entry.trim === trim,
     );
-    if (shared) return shared.store as Store<T>;
+    if (shared) {
+      shared.optional &&= optional;
+      return shared.store as Store<T>;
+    }
     const store = new Store<T>((object) => {
       const lean = withOwnFieldsOnly(object, this.#fieldManager);
       return trim ? trim(lean) : lean;
     });
-    this.#entries.push({ kind, labelSelector, trim, store });
+    this.#entries.push({ kind, labelSelector, trim, optional, store });
     return store;
   }
 
@@ -43,10 +48,10 @@ export class Caches {
     log: Logger;
   }): Promise<void> {
     await Promise.all(
-      this.#entries.flatMap(({ kind, store, labelSelector }) => {
+      this.#entries.flatMap(({ kind, store, labelSelector, optional }) => {
         const scopes = kind.scope === 'Namespaced' && namespaces ? namespaces : [undefined];
         return scopes.map((namespace) =>
-          keepCurrent({ ...options, kind, store, filter: { namespace, labelSelector } }),
+          keepCurrent({ ...options, kind, store, optional, filter: { namespace, labelSelector } }),
         );
       }),
     );

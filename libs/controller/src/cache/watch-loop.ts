@@ -13,6 +13,7 @@ export interface WatchLoopOptions<T extends KubeObject> {
   kind: Kind<T>;
   store: Store<T>;
   filter: { namespace?: string; labelSelector?: string; fieldSelector?: string };
+  optional?: boolean;
   signal: AbortSignal;
   log: Logger;
 }
@@ -22,7 +23,7 @@ export interface WatchLoopOptions<T extends KubeObject> {
  * The store keeps its contents while the API server is away.
  */
 export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>): Promise<void> {
-  const { kube, kind, store, filter, signal, log } = options;
+  const { kube, kind, store, filter, optional, signal, log } = options;
   const filled = Promise.withResolvers<undefined>();
   /** Where the next watch starts. Undefined means that a listing is due. */
   let version: string | undefined;
@@ -82,7 +83,12 @@ export function keepCurrent<T extends KubeObject>(options: WatchLoopOptions<T>):
     if (isKubeError(error, 410)) version = undefined;
     const asked = error instanceof KubeError ? (error.retryAfterMs ?? 0) : 0;
     const waitMs = Math.round(Math.max(asked, backoffDelay(RECONNECT, ++failures)));
-    log.warn({ kind: kind.kind, namespace: filter.namespace, error, waitMs }, 'watch interrupted');
+    if (optional && isKubeError(error, 404)) {
+      version = undefined;
+      store.beginListing(filter.namespace);
+      store.endListing([], '0', filter.namespace);
+      filled.resolve(undefined);
+    } else log.warn({ kind: kind.kind, namespace: filter.namespace, error, waitMs }, 'watch interrupted');
     await pause(waitMs, signal);
   }
 

@@ -1,0 +1,98 @@
+import { BINDABLE_KINDS, BINDING_DEFAULTS, type Website } from '@chandler/apis';
+import { condition, watch, type ConditionReport } from '@chandler/controller';
+import { findCondition, type Deployment, type Live, type ObjectOf, type ObjectRef } from '@chandler/kube';
+
+/** On the Pod template, so that a new credential rolls the Pods: `<kind>/<name> <Secret> <revision>` on each line. */
+const BINDINGS_ANNOTATION = 'web.example.com/databases';
+
+type KindName = keyof typeof BINDABLE_KINDS;
+type Database = Live<ObjectOf<(typeof BINDABLE_KINDS)[KindName]>>;
+type Lookup = (kind: (typeof BINDABLE_KINDS)[KindName], ref: ObjectRef) => Database | undefined;
+
+export interface Login {
+  /** `<kind>/<name>`. */
+  id: string;
+  secret: string;
+  revision: string;
+}
+
+export interface Binding extends Login {
+  prefix: string;
+}
+
+export interface Bindings {
+  /** Undefined while a database that the Pods do not have yet is not Ready. */
+  wanted: Binding[] | undefined;
+  /** What the Deployment has now, with the latest revisions. */
+  held: Login[];
+  /** One sentence for each database that is not Ready. */
+  problems: string[];
+}
+
+function entriesOf({ spec }: Website): { id: string; prefix: string }[] {
+  return (spec.databases ?? []).map(({ name, kind = BINDING_DEFAULTS.kind, prefix = BINDING_DEFAULTS.prefix }) => ({
+    id: `${kind}/${name}`,
+    prefix,
+  }));
+}
+
+export function annotationFor(logins: readonly Login[]): Record<string, string> {
+  const lines = logins.map(({ id, secret, revision }) => `${id} ${secret} ${revision}`);
+  return lines.length > 0 ? { [BINDINGS_ANNOTATION]: lines.join('\n') } : {};
+}
+
+function loginsIn(deployment: Deployment | undefined): Login[] {
+  const text = deployment?.spec?.template.metadata?.annotations?.[BINDINGS_ANNOTATION] ?? '';
+  return text.split('\n').flatMap((line) => {
+    const [id, secret, revision] = line.split(' ');
+    return id && secret && revision ? { id, secret, revision } : [];
+  });
+}
+
+/** A database must be Ready to be bound, but not to stay bound: its troubles never cost a Website its Pods. */
+export function bindingsOf(site: Website, deployment: Deployment | undefined, lookup: Lookup): Bindings {
+  function look(id: string): { login?: Login; problem?: string } {
+    const [kindName, name = ''] = id.split('/');
+    const kind = Object.values(BINDABLE_KINDS).find(({ kind }) => kind === kindName);
+    const database = kind && lookup(kind, { name, namespace: site.metadata.namespace });
+    if (!database) return { problem: `${id} does not exist in this namespace` };
+    const { connectionSecretRef: secret, secretRevision: revision } = database.status ?? {};
+    const login = secret && revision ? { id, secret, revision } : undefined;
+    const { status, reason } = findCondition(database, 'Ready') ?? {};
+    if (status !== 'True') return { login, problem: `${id} is not Ready (${reason ?? 'it has no status yet'})` };
+    return login ? { login } : { problem: `${id} has no Secret yet` };
+  }
+
+  const held = loginsIn(deployment).map((last) => look(last.id).login ?? last);
+  const entries = entriesOf(site).map((entry) => ({ ...entry, ...look(entry.id) }));
+  const wanted = entries.flatMap(({ id, prefix, login, problem }) => {
+    const usable = problem ? held.find((kept) => kept.id === id) : login;
+    return usable ? { ...usable, prefix } : [];
+  });
+  const problems = entries.flatMap(({ problem }) => problem ?? []);
+  return { wanted: wanted.length === entries.length ? wanted : undefined, held, problems };
+}
+
+export function databasesReady(site: Website, { problems }: Bindings): ConditionReport[] {
+  const type = 'DatabasesReady';
+  if (problems.length > 0) return [condition(type, false, 'WaitingForDatabase', problems.join('; '))];
+  if (site.spec.databases?.length) return [condition(type, true, 'AllDatabasesReady', 'Every database is Ready')];
+  // A condition stays until it is reported again.
+  return findCondition(site, type) ? [condition(type, true, 'NoDatabases', 'The Website names no database')] : [];
+}
+
+export const byNamespace = ({ metadata }: Website): string[] => [metadata.namespace ?? ''];
+
+const summaryOf = (database: Database): string => {
+  const { status, reason } = findCondition(database, 'Ready') ?? {};
+  return [status, reason, database.status?.connectionSecretRef, database.status?.secretRevision].join();
+};
+
+export const databaseWatches = Object.values(BINDABLE_KINDS).map((kind) =>
+  watch(kind, {
+    optional: true,
+    // The whole namespace, because held Pods may use a database that the spec no longer names.
+    map: ({ metadata }, indexed) => indexed('byNamespace', metadata.namespace ?? ''),
+    when: (previous, current) => summaryOf(previous) !== summaryOf(current),
+  }),
+);

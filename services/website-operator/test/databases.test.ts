@@ -1,0 +1,142 @@
+import { join } from 'node:path';
+import { DatabaseClaim, Website } from '@chandler/apis';
+import { Deployment, Ingress, Service } from '@chandler/kube';
+import { beforeAll, describe, expect, test } from 'vitest';
+import {
+  cluster,
+  conditionOf,
+  createSite,
+  deploy,
+  get,
+  newRef,
+  observed,
+  rollOut,
+  startReplica,
+  useCluster,
+} from './sites.ts';
+
+useCluster('crds/websites.web.example.com.yaml');
+beforeAll(async () => {
+  const operator = await startReplica();
+  return () => operator.stop();
+});
+
+/** Plays the claim's operator. */
+async function setClaim({ namespace }, name, { ready = true, revision = undefined }) {
+  const spec = { engine: 'postgres', storageGB: 20, environment: 'staging' };
+  const { apiVersion, kind } = DatabaseClaim;
+  const claim = await cluster.kube.apply(DatabaseClaim, { apiVersion, kind, metadata: { namespace, name }, spec });
+  const verdict = ready ? { status: 'True', reason: 'Available' } : { status: 'False', reason: 'Provisioning' };
+  const status = {
+    conditions: [{ type: 'Ready', ...verdict, message: '', lastTransitionTime: '2026-01-01T00:00:00Z' }],
+    ...(revision && { connectionSecretRef: `${name}-credentials`, secretRevision: revision }),
+  };
+  await cluster.kube.replaceStatus(DatabaseClaim, { ...claim, status });
+}
+
+const templateOf = async (ref) => (await get(Deployment, ref))?.spec.template;
+const loginsOf = async (ref) => (await templateOf(ref))?.metadata.annotations['web.example.com/databases'];
+const problemOf = async (ref) => (await conditionOf(ref, 'DatabasesReady'))?.message;
+
+async function edit(ref, spec) {
+  await cluster.kube.patch(Website, ref, { spec });
+  await observed(ref);
+}
+
+async function boundSite(spec = {}) {
+  const ref = await newRef();
+  await setClaim(ref, 'orders', { revision: 'r1' });
+  await createSite(ref, { databases: [{ name: 'orders' }], ...spec });
+  await rollOut(ref);
+  return ref;
+}
+
+test('Websites run on a cluster without the DatabaseClaim CRD, and bind once it comes', async () => {
+  const [plain, bound] = [await newRef(), await newRef()];
+  await createSite(plain);
+  await createSite(bound, { databases: [{ name: 'orders' }] });
+  await rollOut(plain);
+  expect(await conditionOf(plain, 'DatabasesReady')).toBeUndefined();
+  await expect.poll(() => problemOf(bound)).toBe('DatabaseClaim/orders does not exist in this namespace');
+
+  await cluster.apply([join(deploy, 'crds')]);
+  await cluster.kubectl('wait', '--for=condition=Established', 'crd', '--all');
+  await setClaim(bound, 'orders', { revision: 'r1' });
+  await expect.poll(() => loginsOf(bound)).toBe('DatabaseClaim/orders orders-credentials r1');
+});
+
+describe.concurrent('a Website with databases', () => {
+  test('starts no Pod until all are Ready in its own namespace, then has their variables', async ({ expect }) => {
+    const ref = await newRef();
+    await setClaim(await newRef(), 'orders', { revision: 'elsewhere' });
+    await setClaim(ref, 'sessions', { ready: false, revision: 's1' });
+    const env = [
+      { name: 'JDBC', value: 'jdbc:$(DATABASE_URL)' },
+      { name: 'DATABASE_NAME', value: 'reports' },
+    ];
+    await createSite(ref, { env, databases: [{ name: 'orders' }, { name: 'sessions', prefix: 'MY_CACHE' }] });
+    await expect
+      .poll(() => conditionOf(ref, 'Ready'))
+      .toMatchObject({
+        status: 'False',
+        reason: 'WaitingForDatabase',
+        message:
+          'No Pod is started while DatabaseClaim/orders does not exist in this namespace; DatabaseClaim/sessions is not Ready (Provisioning)',
+      });
+    await setClaim(ref, 'orders', { revision: 'r1' });
+    await expect.poll(() => problemOf(ref)).not.toContain('orders');
+    expect(await get(Deployment, ref)).toBeUndefined();
+
+    await setClaim(ref, 'sessions', { revision: 's1' });
+    await rollOut(ref);
+    expect(await conditionOf(ref, 'DatabasesReady')).toMatchObject({ status: 'True' });
+    const variables = (await templateOf(ref)).spec.containers[0].env;
+    const from = (name, key) => ({ secretKeyRef: { name: `${name}-credentials`, key } });
+    expect(variables[0]).toEqual({ name: 'DATABASE_URL', valueFrom: from('orders', 'uri') });
+    expect(variables).toContainEqual({ name: 'MY_CACHE_PASSWORD', valueFrom: from('sessions', 'password') });
+    expect(variables.slice(-2)).toEqual(env);
+    expect(variables.filter(({ name }) => name === 'DATABASE_NAME')).toHaveLength(1);
+  });
+
+  test('rolls for a new credential, and for nothing else that befalls its claim', async ({ expect }) => {
+    const ref = await boundSite();
+    const { generation } = (await get(Deployment, ref)).metadata;
+    await setClaim(ref, 'orders', { ready: false });
+    await expect.poll(() => problemOf(ref)).toContain('is not Ready');
+    await cluster.kube.delete(DatabaseClaim, { ...ref, name: 'orders' });
+    await expect.poll(() => problemOf(ref)).toContain('does not exist');
+    expect(await conditionOf(ref, 'Ready')).toMatchObject({ status: 'True' });
+    expect((await get(Deployment, ref)).metadata.generation).toBe(generation);
+
+    await setClaim(ref, 'orders', { ready: false, revision: 'r2' });
+    await expect.poll(() => loginsOf(ref)).toBe('DatabaseClaim/orders orders-credentials r2');
+    await expect.poll(() => conditionOf(ref, 'Available')).toMatchObject({ status: 'False' });
+  });
+
+  test('keeps its Pods, their port and their credentials current while an edit waits', async ({ expect }) => {
+    const ref = await boundSite({ host: 'shop.example.com' });
+    const before = await templateOf(ref);
+    await edit(ref, { image: 'nginx:2', port: 8080, replicas: 2, databases: [{ name: 'next' }] });
+    expect(await conditionOf(ref, 'Ready')).toMatchObject({ reason: 'WaitingForDatabase' });
+    expect((await get(Deployment, ref)).spec).toMatchObject({ replicas: 2 });
+    expect(await templateOf(ref)).toEqual(before);
+    expect((await get(Service, ref)).spec.ports).toMatchObject([{ targetPort: 80 }]);
+    expect(await get(Ingress, ref)).toBeDefined();
+
+    await setClaim(ref, 'orders', { revision: 'r2' });
+    await expect.poll(() => loginsOf(ref)).toBe('DatabaseClaim/orders orders-credentials r2');
+    expect((await templateOf(ref)).spec).toEqual(before.spec);
+
+    await setClaim(ref, 'next', { revision: 'n1' });
+    await expect.poll(() => loginsOf(ref)).toBe('DatabaseClaim/next next-credentials n1');
+    await edit(ref, { databases: null });
+    expect(JSON.stringify(await templateOf(ref))).not.toMatch(/credentials|DATABASE/);
+    expect((await get(Service, ref)).spec.ports).toMatchObject([{ targetPort: 8080 }]);
+    expect(await conditionOf(ref, 'DatabasesReady')).toMatchObject({ status: 'True', reason: 'NoDatabases' });
+  });
+
+  test('is refused if two of them would set the same variables', async ({ expect }) => {
+    const databases = [{ name: 'orders' }, { name: 'reports', prefix: 'DATABASE' }];
+    await expect(createSite(await newRef(), { databases })).rejects.toThrow('give each database a prefix of its own');
+  });
+});

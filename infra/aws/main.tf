@@ -1,5 +1,5 @@
 locals {
-  service_account = "database-claim-operator"
+  service_accounts = ["database-claim-operator", "database-worker"]
 
   irsa_trust = [for arn in var.irsa_provider_arns : jsonencode({
     Effect    = "Allow"
@@ -8,7 +8,7 @@ locals {
     Condition = {
       StringEquals = {
         "${split(":oidc-provider/", arn)[1]}:aud" = "sts.amazonaws.com"
-        "${split(":oidc-provider/", arn)[1]}:sub" = "system:serviceaccount:${var.namespace}:${local.service_account}"
+        "${split(":oidc-provider/", arn)[1]}:sub" = [for name in local.service_accounts : "system:serviceaccount:${var.namespace}:${name}"]
       }
     }
   })]
@@ -21,7 +21,7 @@ locals {
       StringEquals = {
         "aws:RequestTag/eks-cluster-name"           = cluster
         "aws:RequestTag/kubernetes-namespace"       = var.namespace
-        "aws:RequestTag/kubernetes-service-account" = local.service_account
+        "aws:RequestTag/kubernetes-service-account" = local.service_accounts
       }
     }
   })]
@@ -36,11 +36,11 @@ module "account" {
   tags             = var.tags
 }
 
-resource "aws_eks_pod_identity_association" "operator" {
-  for_each        = toset(var.pod_identity_clusters)
-  cluster_name    = each.key
+resource "aws_eks_pod_identity_association" "services" {
+  for_each        = { for pair in setproduct(var.pod_identity_clusters, local.service_accounts) : join("/", pair) => pair }
+  cluster_name    = each.value[0]
   namespace       = var.namespace
-  service_account = local.service_account
+  service_account = each.value[1]
   role_arn        = module.account.role_arn
   tags            = var.tags
 }

@@ -10,3 +10,7 @@ path "${mount}/data/chandler/${installation}/claims/*" {
 path "${mount}/metadata/chandler/${installation}/claims/*" {
   capabilities = ["list"]
 }
+
+path "${mount}/data/chandler/${installation}/snapshots/*" {
+  capabilities = ["create", "read", "update"]
+}

@@ -11,6 +11,8 @@ const ALSO_NEEDS = {
     'kms:DescribeKey',
     'iam:CreateServiceLinkedRole',
   ],
+  'rds:RestoreDBInstanceFromDBSnapshot': ['rds:AddTagsToResource', 'kms:CreateGrant', 'kms:DescribeKey'],
+  'rds:RestoreDBInstanceToPointInTime': ['rds:AddTagsToResource', 'kms:CreateGrant', 'kms:DescribeKey'],
   'rds:DeleteDBInstance': ['rds:CreateDBSnapshot', 'rds:AddTagsToResource'],
   'elasticache:CreateReplicationGroup': ['elasticache:AddTagsToResource', 'kms:CreateGrant', 'kms:DescribeKey'],
   'elasticache:DeleteReplicationGroup': ['elasticache:CreateSnapshot'],

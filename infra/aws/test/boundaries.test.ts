@@ -1,4 +1,11 @@
-import { ADOPTION_TAG, finalSnapshotName, identifierFor, newToken } from '@chandler/databases';
+import {
+  ADOPTION_TAG,
+  identifierFor,
+  newToken,
+  requestedSnapshotName,
+  scratchIdentifier,
+  snapshotNameOf,
+} from '@chandler/databases';
 import { describe, expect, test } from 'vitest';
 import { allows, arnOf } from './iam-decision.ts';
 
@@ -14,6 +21,8 @@ describe.each([
     noun: 'DBInstance',
     subnets: 'subgrp',
     snapshot: 'CreateDBSnapshot',
+    restore: 'rds:RestoreDBInstanceFromDBSnapshot',
+    automatic: 'rds:',
   },
   {
     engine: 'redis',
@@ -22,9 +31,13 @@ describe.each([
     noun: 'ReplicationGroup',
     subnets: 'subnetgroup',
     snapshot: 'CreateSnapshot',
+    restore: 'elasticache:CreateReplicationGroup',
+    automatic: 'automatic.',
   },
-])('$service', ({ engine, service, type, noun, subnets, snapshot }) => {
-  const identifier = identifierFor({ installation: 'test', namespace: 'team', name: 'db' }, engine);
+])('$service', ({ engine, service, type, noun, subnets, snapshot, restore, automatic }) => {
+  const id = { installation: 'test', namespace: 'team', name: 'db' };
+  const identifier = identifierFor(id, engine);
+  const scratch = arnOf(service, `${type}:${scratchIdentifier(id)}`);
   const named = arnOf(service, `${type}:${identifier}`);
   const legacy = arnOf(service, `${type}:legacy`);
   const [create, tag, untag] = [`Create${noun}`, 'AddTagsToResource', 'RemoveTagsFromResource'].map(
@@ -37,6 +50,7 @@ describe.each([
   test.each([
     ['our own', named, ours],
     ['our own, with its tags stripped', named, {}],
+    ["a drill's scratch database", scratch, ours],
     ['one offered for adoption', legacy, { [ADOPTION_TAG]: 'test/team/db' }],
     ["another installation's, handed over", named, { ...theirs, [ADOPTION_TAG]: 'test/team/db' }],
     ['an adopted one whose adoption tag is gone', legacy, ours],
@@ -46,6 +60,7 @@ describe.each([
 
   test.each([
     ["another installation's", named, theirs],
+    ["another installation's scratch database", scratch, theirs],
     ['one that is not Chandler’s', legacy, {}],
     ['one that only starts like ours', arnOf(service, `${type}:ch-reports`), {}],
     ['one offered to another installation', legacy, { [ADOPTION_TAG]: 'test-2/team/db' }],
@@ -54,13 +69,18 @@ describe.each([
     expect(allowed(arn, has)).toEqual([]);
   });
 
-  test('creates only with our name, tag and subnets', () => {
-    expect(allows(create, named, { sets: ours })).toBe(true);
-    expect(allows(create, named)).toBe(false);
-    expect(allows(create, named, { sets: theirs })).toBe(false);
-    expect(allows(create, legacy, { sets: ours })).toBe(false);
-    expect(allows(create, arnOf(service, `${subnets}:default`), { sets: ours })).toBe(false);
-  });
+  test.each([...new Set([create, restore, ...(service === 'rds' ? ['rds:RestoreDBInstanceToPointInTime'] : [])])])(
+    '%s needs our name, tag and subnets',
+    (create) => {
+      expect(allows(create, scratch, { sets: ours })).toBe(true);
+      expect(allows(create, named, { sets: { ...ours, [ADOPTION_TAG]: 'test/team/db' } })).toBe(false);
+      expect(allows(create, named, { sets: ours })).toBe(true);
+      expect(allows(create, named)).toBe(false);
+      expect(allows(create, named, { sets: theirs })).toBe(false);
+      expect(allows(create, legacy, { sets: ours })).toBe(false);
+      expect(allows(create, arnOf(service, `${subnets}:default`), { sets: ours })).toBe(false);
+    },
+  );
 
   test.each([ADOPTION_TAG, ADOPTION_TAG.toUpperCase()])('never sets %s', (key) => {
     const sets = { ...ours, [key]: 'test/team/db' };
@@ -75,9 +95,29 @@ describe.each([
   });
 
   test('a final snapshot may inherit the adoption tag, and other snapshots are left alone', () => {
-    const final = arnOf(service, `snapshot:${finalSnapshotName({ engine, identifier: 'legacy' }, newToken())}`);
+    const final = arnOf(service, `snapshot:${snapshotNameOf({ engine, identifier: 'legacy' }, 'final', newToken())}`);
     expect(allows(tag, final, { sets: { ...ours, [ADOPTION_TAG]: 'test/team/db' } })).toBe(true);
     expect(allows(tag, final, { has: theirs, sets: ours })).toBe(false);
     expect(allows(tag, arnOf(service, 'snapshot:nightly'), { sets: ours })).toBe(false);
+  });
+
+  const uses = [`${service}:${snapshot}`, `${service}:${snapshot.replace('Create', 'Delete')}`, restore];
+  const usesOf = (name, has) => uses.filter((action) => allows(action, arnOf(service, `snapshot:${name}`), { has }));
+
+  test("takes, deletes and restores snapshots with our names, unless they are another installation's", () => {
+    const names = ['final', 'scheduled', 'upgrade'].flatMap((occasion) =>
+      [identifier, 'legacy'].map((identifier) => snapshotNameOf({ engine, identifier }, occasion, newToken())),
+    );
+    for (const name of [...names, requestedSnapshotName(id, engine)]) {
+      expect([usesOf(name, {}), usesOf(name, ours), usesOf(name, theirs)], name).toEqual([uses, uses, []]);
+    }
+  });
+
+  test('restores other snapshots only if they are of our databases, and never deletes them', () => {
+    expect(usesOf('by-hand', ours)).toEqual([restore]);
+    expect(usesOf(`${automatic}${identifier}-2026-01-01-03-00`, {})).toEqual([restore]);
+    expect(usesOf(`${automatic}${identifier}-2026-01-01-03-00`, theirs)).toEqual([]);
+    for (const name of ['by-hand', 'ch-reports', `${automatic}legacy-2026-01-01-03-00`])
+      expect(usesOf(name, {})).toEqual([]);
   });
 });

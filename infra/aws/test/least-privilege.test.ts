@@ -1,9 +1,9 @@
 import { RDS } from '@aws-sdk/client-rds';
-import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { DatabaseClaim, DatabaseClass, DatabaseSnapshot } from '@chandler/apis';
 import { ADOPTION_TAG } from '@chandler/databases';
 import { findCondition } from '@chandler/kube';
 import { startLocalCloud } from '@chandler/local-cloud';
-import { startControlPlane, startService, startVault } from '@chandler/testing';
+import { startControlPlane, startService, startValkey, startVault } from '@chandler/testing';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { render, REPO, VALUES } from './policies.ts';
 import { refusalsOf } from './refusals.ts';
@@ -46,23 +46,24 @@ test("claims live their whole lives under the Vault policy, making only calls th
   });
 
   await cluster.namespace('platform-system');
-  await cluster.apply([`${REPO}/deploy/rbac/database-claim-operator.yaml`]);
-  stack.use(
-    await startService(cluster, {
-      main: `${REPO}/services/database-claim-operator/dist/main.js`,
-      serviceAccount: 'database-claim-operator',
-      env: {
-        ...cloud.env,
-        VAULT_ADDR: vault.url,
-        VAULT_TOKEN: token,
-        CHANDLER_INSTALLATION: installation,
-        CHANDLER_SWEEP_INTERVAL: '1s',
-        CHANDLER_AWS_SHARE: '1',
-        CHANDLER_BACKOFF_MIN: '100ms',
-        CHANDLER_BACKOFF_MAX: '1s',
-      },
-    }),
-  );
+  const valkey = stack.use(await startValkey());
+  const env = {
+    ...cloud.env,
+    REDIS_URL: valkey.url,
+    VAULT_ADDR: vault.url,
+    VAULT_TOKEN: token,
+    CHANDLER_INSTALLATION: installation,
+    CHANDLER_SWEEP_INTERVAL: '1s',
+    CHANDLER_AWS_SHARE: '1',
+    CHANDLER_BACKOFF_MIN: '100ms',
+    CHANDLER_BACKOFF_MAX: '1s',
+  };
+  for (const name of ['database-claim-operator', 'database-worker']) {
+    await cluster.apply([`${REPO}/deploy/rbac/${name}.yaml`]);
+    stack.use(
+      await startService(cluster, { main: `${REPO}/services/${name}/dist/main.js`, serviceAccount: name, env }),
+    );
+  }
 
   const { kube } = cluster;
   const namespace = await cluster.namespace('team');
@@ -71,7 +72,7 @@ test("claims live their whole lives under the Vault policy, making only calls th
       apiVersion,
       kind: 'DatabaseClass',
       metadata: { name: 'staging' },
-      spec: { region, subnetGroup, quota: { claims: 3 }, ...spec },
+      spec: { region, subnetGroup, quota: { claims: 6 }, ...spec },
     });
   const claims = () => kube.list(DatabaseClaim, { namespace });
   const synced = async () => (await claims()).map((claim) => findCondition(claim, 'Synced'));
@@ -79,19 +80,14 @@ test("claims live their whole lives under the Vault policy, making only calls th
   const databases = () => [...aws.instances(), ...aws.groups()];
   const common = { engine: 'postgres', storageGB: 20, environment: 'staging', applyImmediately: true };
 
+  const redis = { ...common, engine: 'redis', storageGB: 1 };
+  const put = (kind, name, spec) =>
+    kube.apply(kind, { apiVersion, kind: kind.kind, metadata: { namespace, name }, spec });
+
   await setClass({ tags: { 'cost-centre': '7' } });
-  for (const [name, spec] of Object.entries({
-    sql: {},
-    cache: { engine: 'redis', storageGB: 1 },
-    adopted: { adopt: { identifier: 'legacy', resetPassword: true } },
-  })) {
-    await kube.apply(DatabaseClaim, {
-      apiVersion,
-      kind: 'DatabaseClaim',
-      metadata: { namespace, name },
-      spec: { ...common, ...spec },
-    });
-  }
+  await put(DatabaseClaim, 'sql', common);
+  await put(DatabaseClaim, 'cache', redis);
+  await put(DatabaseClaim, 'adopted', { ...common, adopt: { identifier: 'legacy', resetPassword: true } });
   await settled();
 
   await setClass({ multiAZ: true });
@@ -104,10 +100,22 @@ test("claims live their whole lives under the Vault policy, making only calls th
   await person.removeTagsFromResource({ ResourceName, TagKeys: TagList.map(({ Key }) => Key) });
   await expect.poll(() => own().TagList).toHaveLength(TagList.length);
 
+  const snapshots = () => kube.list(DatabaseSnapshot, { namespace });
+  for (const claimName of ['adopted', 'cache'])
+    await put(DatabaseSnapshot, claimName, { claimName, deletionPolicy: 'Delete' });
+  await expect.poll(snapshots).toMatchObject(Array(2).fill({ status: { phase: 'Ready' } }));
+  await put(DatabaseClaim, 'sql-copy', { ...common, restoreFrom: { snapshot: 'adopted' } });
+  await put(DatabaseClaim, 'sql-past', { ...common, restoreFrom: { claim: 'sql' } });
+  await put(DatabaseClaim, 'cache-copy', { ...redis, restoreFrom: { snapshot: 'cache' } });
+  // With no engine to log in to, that is as far as a restore gets.
+  await expect.poll(async () => (await synced()).filter((it) => it?.message.includes('the restored'))).toHaveLength(3);
+  for (const { metadata } of await snapshots()) await kube.delete(DatabaseSnapshot, metadata);
+  await expect.poll(snapshots).toEqual([]);
+
   for (const { metadata } of await claims()) await kube.delete(DatabaseClaim, metadata);
   await expect.poll(claims).toEqual([]);
   expect(databases()).toEqual([]);
-  expect([...aws.snapshots(), ...aws.cacheSnapshots()]).toHaveLength(3);
+  expect([...aws.snapshots(), ...aws.cacheSnapshots()]).toHaveLength(6);
 
   expect(refusals).toEqual([]);
   const made = cloud.calls
@@ -132,6 +140,8 @@ test("the operator can neither remove a record nor reach another installation's"
     ['POST', `destroy/${own}`, { versions: [1] }],
     ['POST', `metadata/${own}`, { max_versions: 1 }],
     ['DELETE', 'data/chandler/test/installation'],
+    ['DELETE', 'data/chandler/test/snapshots/shop/db.before'],
+    ['GET', 'data/chandler/test-2/snapshots/shop/db.before'],
     ['GET', `data/${other}`],
     ['POST', `data/${other}`, { data: {} }],
     ['GET', 'metadata/chandler/test-2/claims/shop?list=true'],

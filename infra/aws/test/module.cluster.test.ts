@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { MODULE, render, REPO, VALUES } from './policies.ts';
 
 const ROLE = 'arn:aws:iam::123456789012:role/chandler-test-eu-west-1';
+const ACCOUNTS = ['database-claim-operator', 'database-worker'];
 const stack = new AsyncDisposableStack();
 const runs = {};
 let home, tofu;
@@ -91,13 +92,23 @@ test('the roles get the very policies that the other tests check', () => {
   expect(JSON.stringify(databases).length).toBeLessThan(10_240 - 2000);
 });
 
-test("only the operator's ServiceAccount gets its role, and only that role gets another account's", () => {
-  const subject = 'system:serviceaccount:platform-system:database-claim-operator';
+test("only the operator's and the worker's ServiceAccounts get the role, and only that role gets another account's", () => {
+  const subject = ACCOUNTS.map((name) => `system:serviceaccount:platform-system:${name}`);
   expect(trustOf(runs.irsa)).toMatchObject([{ Condition: { StringEquals: { 'oidc.example.com/id/1:sub': subject } } }]);
-  expect(trustOf(runs.pod_identity)).toMatchObject([{ Principal: { Service: 'pods.eks.amazonaws.com' } }]);
-  expect(runs.pod_identity.all('aws_eks_pod_identity_association')).toMatchObject([
-    { cluster_name: 'blue', namespace: 'platform-system', service_account: 'database-claim-operator', role_arn: ROLE },
+  expect(trustOf(runs.pod_identity)).toMatchObject([
+    {
+      Principal: { Service: 'pods.eks.amazonaws.com' },
+      Condition: { StringEquals: { 'aws:RequestTag/kubernetes-service-account': ACCOUNTS } },
+    },
   ]);
+  expect(runs.pod_identity.all('aws_eks_pod_identity_association')).toMatchObject(
+    ACCOUNTS.map((name) => ({
+      cluster_name: 'blue',
+      namespace: 'platform-system',
+      service_account: name,
+      role_arn: ROLE,
+    })),
+  );
   expect(trustOf(runs.other_account)).toMatchObject([
     { Principal: { AWS: 'arn:aws:iam::111111111111:role/operator' } },
   ]);
@@ -107,7 +118,7 @@ test('a real Vault takes the policy and the role', () => {
   expect(runs.irsa.all('vault_policy')).toMatchObject([{ name: 'chandler-test', policy: render('vault.hcl') }]);
   expect(runs.irsa.all('vault_kubernetes_auth_backend_role')).toMatchObject([
     {
-      bound_service_account_names: ['database-claim-operator'],
+      bound_service_account_names: ACCOUNTS,
       bound_service_account_namespaces: ['platform-system'],
       token_policies: ['chandler-test'],
     },

@@ -3,12 +3,16 @@ import { allows, arnOf } from './iam-decision.ts';
 /** The request parameters that name a resource, and its type in an ARN. */
 const RESOURCES = {
   DBInstanceIdentifier: 'db',
+  TargetDBInstanceIdentifier: 'db',
   DBSubnetGroupName: 'subgrp',
   DBParameterGroupName: 'pg',
   ReplicationGroupId: 'replicationgroup',
+  CacheClusterId: 'cluster',
   CacheSubnetGroupName: 'subnetgroup',
   CacheParameterGroupName: 'parametergroup',
   FinalSnapshotIdentifier: 'snapshot',
+  DBSnapshotIdentifier: 'snapshot',
+  SnapshotName: 'snapshot',
 };
 
 const tagsOf = (list = []) => Object.fromEntries(list.map(({ Key, Value }) => [Key, Value]));
@@ -16,15 +20,21 @@ const tagsOf = (list = []) => Object.fromEntries(list.map(({ Key, Value }) => [K
 /** What the policy would refuse of a call to the local cloud, given the tags that `region` has before the call. */
 export function refusalsOf({ service, action, params }, region) {
   if (action === 'GetCallerIdentity') return [];
-  const databases = [...region.instances(), ...region.groups()];
-  const tagsOn = (arn) => tagsOf(databases.find((it) => (it.DBInstanceArn ?? it.ARN) === arn)?.TagList);
+  const resources = [...region.instances(), ...region.groups(), ...region.snapshots(), ...region.cacheSnapshots()];
+  const tagsOn = (arn) =>
+    tagsOf(resources.find((it) => (it.DBSnapshotArn ?? it.DBInstanceArn ?? it.ARN) === arn)?.TagList);
   const named = Object.entries(RESOURCES).flatMap(([key, type]) =>
     params[key] ? arnOf(service, `${type}:${params[key]}`) : [],
   );
   const [subject = params.ResourceName ?? '*', ...others] = named;
 
   const checks = [subject, ...others].map((arn) => [action, arn]);
-  if (params.Tags && action.startsWith('Create')) checks.push(['AddTagsToResource', subject]);
+  const made = /^Create(DB)?Snapshot$/.test(action) ? named.at(-1) : subject;
+  if (params.Tags && /^(Create|Restore)/.test(action)) checks.push(['AddTagsToResource', made]);
+  if (params.SourceDbiResourceId) {
+    const source = region.instances().find(({ DbiResourceId }) => DbiResourceId === params.SourceDbiResourceId);
+    checks.push([action, source?.DBInstanceArn ?? arnOf(service, 'auto-backup:ab-retained')]);
+  }
   if (params.FinalDBSnapshotIdentifier) {
     const snapshot = arnOf(service, `snapshot:${params.FinalDBSnapshotIdentifier}`);
     checks.push(['CreateDBSnapshot', subject], ['CreateDBSnapshot', snapshot], ['AddTagsToResource', snapshot]);

@@ -107,8 +107,10 @@ test("claims live their whole lives under the Vault policy, making only calls th
   await put(DatabaseClaim, 'sql-copy', { ...common, restoreFrom: { snapshot: 'adopted' } });
   await put(DatabaseClaim, 'sql-past', { ...common, restoreFrom: { claim: 'sql' } });
   await put(DatabaseClaim, 'cache-copy', { ...redis, restoreFrom: { snapshot: 'cache' } });
-  // With no engine to log in to, that is as far as a restore gets.
-  await expect.poll(async () => (await synced()).filter((it) => it?.message.includes('the restored'))).toHaveLength(3);
+  // With no engine to log in to, a restored claim never gets as far as Synced.
+  await expect
+    .poll(() => databases().map((it) => it.DBInstanceStatus ?? it.Status))
+    .toEqual(Array(6).fill('available'));
   for (const { metadata } of await snapshots()) await kube.delete(DatabaseSnapshot, metadata);
   await expect.poll(snapshots).toEqual([]);
 

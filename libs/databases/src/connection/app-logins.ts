@@ -6,7 +6,10 @@ import { openSession, type Session } from './session.ts';
 export const APP_LOGINS = ['chandler_a', 'chandler_b'] as const;
 /** In PostgreSQL both logins act as this role, so whatever one makes, the other owns too. */
 const OWNER = 'chandler_owner';
-/** The server ends an idle session after this long, so that a worker that froze cannot act on it later. */
+/**
+ * A session takes a lock in the database before it checks that its work is still wanted. If its worker then freezes,
+ * nobody else can move on until the server has ended that session, after this long, so it cannot act late.
+ */
 const IDLE_SECONDS = 10;
 
 export interface Login {
@@ -19,7 +22,7 @@ export function otherAppLogin(username: string | undefined): string {
 }
 
 interface Dialect {
-  prepare(session: Session): Promise<unknown>;
+  prepare(session: Session): Promise<void>;
   enable(session: Session, login: Login, database: string | undefined): Promise<void>;
   disable(session: Session, usernames: string[]): Promise<void>;
 }
@@ -47,6 +50,7 @@ const DIALECTS: Record<'postgres' | 'mysql', Dialect> = {
       await session.run('BEGIN');
       await session.run(`SET LOCAL idle_in_transaction_session_timeout = '${IDLE_SECONDS}s'`);
       await session.run("SET LOCAL lock_timeout = '2s'");
+      await session.run(`SELECT pg_advisory_xact_lock(hashtext('${OWNER}'))`);
     },
     async enable(session, { username, password }) {
       await session.run(HAND_OVER);
@@ -67,7 +71,11 @@ const DIALECTS: Record<'postgres' | 'mysql', Dialect> = {
     },
   },
   mysql: {
-    prepare: (session) => session.run(`SET SESSION wait_timeout = ${IDLE_SECONDS}, lock_wait_timeout = 2`),
+    async prepare(session) {
+      await session.run(`SET SESSION wait_timeout = ${IDLE_SECONDS}, lock_wait_timeout = 2`);
+      const [[locked] = []] = await session.run(`SELECT GET_LOCK('${OWNER}', 2)`);
+      if (!locked) throw new Error('another session is changing the logins');
+    },
     async enable(session, { username, password }, database) {
       if (!database) throw new Error('rotation needs a database to grant, and this instance names none');
       const { escape, escapeId } = (await import('mysql2')).default;

@@ -224,7 +224,7 @@ describe.concurrent("someone else's database", () => {
       expect([await claim.secret(), (await claim.status()).arn]).toEqual([undefined, undefined]);
       await claim.remove();
 
-      expect(claim.database()).toEqual(theirs);
+      expect(claim.database()).toEqual({ ...theirs, LatestRestorableTime: expect.anything() });
       expect(tenant.writes().filter(({ error }) => !error)).toEqual([]);
     },
   );

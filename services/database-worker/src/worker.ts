@@ -55,7 +55,7 @@ export async function startWorker({
   async function run(): Promise<void> {
     await using kube = createKubeClient({ connection, fieldManager: databaseWorker.name });
     const cluster = await clusterOf(kube, signal, log);
-    if (!cluster) return;
+    if (!cluster || signal.aborted) return;
     const sharing = { redis, installation, optional: false };
     const parts = {
       config,
@@ -100,7 +100,7 @@ async function clusterOf(kube: KubeClient, signal: AbortSignal, log: Logger): Pr
   while (!signal.aborted) {
     try {
       const uid = (await kube.get(Namespace, { name: 'kube-system' }, { signal }))?.metadata.uid;
-      if (uid && !signal.aborted) return uid;
+      if (uid) return uid;
     } catch (error) {
       log.warn({ error }, 'cannot tell which cluster this is');
     }

@@ -31,6 +31,7 @@ const facts = fc.record({
   ours: usually(true, false),
   status: usually('available', 'creating', 'failed', 'stopped', 'modifying', 'storage-optimization', 'new'),
   pendingClass: usually(undefined, 'db.m6g.large'),
+  snapshotWanted: usually(false, true),
 });
 
 function situationOf(given) {
@@ -68,6 +69,9 @@ function situationOf(given) {
     record: state && { ...record, className: 'staging', incarnation: 'a', region: 'us-east-1' },
     seen: { database: given.exists ? database : undefined, confirmed: given.confirmed },
     attempts: new Map(),
+    snapshotRequests: given.snapshotWanted ? [{ uid: 'u', name: 'snap' }] : [],
+    now: 0,
+    pollMs: 1,
     cluster: HERE,
     defaultRegion: 'us-east-1',
     unique: 'b',
@@ -86,6 +90,10 @@ test('in any situation, the next step keeps every promise', async () => {
         expect(given).toMatchObject({ holder: HERE, confirmed: true, state: expect.any(String) });
         expect(given.exists ? given.ours : given.state === 'creating').toBe(true);
       }
+      if (steps.some((each) => each.id === 'lock')) {
+        taken.add('lock');
+        expect(given).toMatchObject({ holder: HERE, ours: true, deleted: false, state: 'created' });
+      }
       if (step?.do === 'delete') {
         expect(given).toMatchObject({ deleted: true, guarded: false, retain: undefined, state: 'deleting' });
         expect(step.deletion.finalSnapshot !== undefined || (given.skip && given.status === 'failed')).toBe(true);
@@ -101,7 +109,7 @@ test('in any situation, the next step keeps every promise', async () => {
     { seed: 1, numRuns: 5000 },
   );
   expect([...taken]).toEqual(
-    expect.arrayContaining(['create', 'tag', 'delete', 'set-password', 'released', 'recover']),
+    expect.arrayContaining(['create', 'tag', 'delete', 'set-password', 'released', 'recover', 'lock']),
   );
 });
 

@@ -50,7 +50,7 @@ function presence(names: string[], path: string): Rule {
   };
 }
 
-function celName(name: string, path: string): string {
+export function celName(name: string, path: string): string {
   if (!/^[a-zA-Z_./-][\w./-]*$/.test(name)) {
     throw new DefinitionError(path, `CEL cannot name ${name}, so it cannot be kept immutable; rename it`);
   }

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import { classNameOf, type DatabaseClaim, type DatabaseClass, type DatabaseSnapshot } from '@chandler/apis';
+import { findCondition, keyOf, type KubeObject } from '@chandler/kube';
+import { digestOf } from '../identity/names.ts';
+import { assumeDatabase, assumeLoss, plainClass } from './existing.ts';
+import { noForecast, UNKNOWN, type Forecast } from './forecast.ts';
+import { Model } from './model.ts';
+import { rehearse } from './rehearse.ts';
+import { findRenames, renameWarning } from './renames.ts';
+import { prunedBy, removeSnapshot, takeSnapshot } from './snapshots.ts';
+
+export interface Fleet {
+  classes: DatabaseClass[];
+  claims: DatabaseClaim[];
+  snapshots: DatabaseSnapshot[];
+}
+
+/** A claim that was removed some time before, with its class of that time. */
+export interface Departure {
+  claim: DatabaseClaim;
+  policy: DatabaseClass | undefined;
+}
+
+export interface PreviewRequest {
+  /** Objects from a cluster say in their status what they have. Others are taken to have what they ask for. */
+  before: Fleet;
+  after: Fleet;
+  departed?: Departure[];
+  /** Without it, AWS names have `*` in place of their hash. */
+  installation?: string;
+  /** Whether to take a class that is not there for one that sets nothing. */
+  assumeClasses?: boolean;
+}
+
+/** What the operator will do for each object of `after`, and each that only `before` has. Touches nothing. */
+export function preview(request: PreviewRequest): Map<KubeObject, Forecast> {
+  const { before, after, departed = [], installation } = request;
+  const model = new Model(installation ?? UNKNOWN);
+  const classesOf = ({ classes }: Fleet): Model['classes'] => {
+    const assumed = request.assumeClasses ? [...before.claims, ...after.claims].map(classNameOf).map(plainClass) : [];
+    return new Map([...assumed, ...classes].map((policy) => [policy.metadata.name, policy]));
+  };
+  for (const { claim, policy = plainClass(classNameOf(claim)) } of departed) {
+    model.classes = new Map([[policy.metadata.name, policy]]);
+    assumeDatabase(model, claim, policy);
+    rehearse(model, deleted({ ...claim, spec: { ...claim.spec, deletionProtection: false } }));
+  }
+  model.classes = classesOf(before);
+  const removed = missingFrom(after.claims, before.claims);
+  const doubts = establish(model, before, new Set(removed));
+
+  const forecasts = new Map<KubeObject, Forecast>();
+  for (const policy of after.classes) {
+    const old = model.classes.get(policy.metadata.name);
+    forecasts.set(policy, old ? prunedBy(old, policy) : noForecast());
+  }
+  const oldClasses = model.classes;
+  model.classes = classesOf(after);
+  for (const claim of removed) {
+    const forecast = rehearse(model, deleted(claim), { effects: [], notes: doubts.get(claim) ?? [] });
+    forecast.notes.push(...deletionNotes(forecast, oldClasses.get(classNameOf(claim)), model.classes.get(classNameOf(claim))));
+    forecasts.set(claim, forecast);
+  }
+  for (const snapshot of missingFrom(after.snapshots, before.snapshots)) forecasts.set(snapshot, removeSnapshot(model, snapshot));
+
+  const added = new Set(missingFrom(before.claims, after.claims));
+  const requested = missingFrom(before.snapshots, after.snapshots);
+  // Those that hold quota come first, and a restore after what it may start from.
+  const claims = after.claims.toSorted((a, b) => Number(added.has(a)) - Number(added.has(b)));
+  const restores = (claim: DatabaseClaim): boolean => added.has(claim) && claim.spec.restoreFrom !== undefined;
+  for (const claim of claims.filter((each) => !restores(each))) forecasts.set(claim, rehearse(model, claim));
+  for (const snapshot of requested) forecasts.set(snapshot, takeSnapshot(model, snapshot));
+  for (const claim of claims.filter(restores)) forecasts.set(claim, rehearse(model, claim));
+
+  for (const [claim, old] of findRenames(removed, [...added])) {
+    const forecast = forecasts.get(claim);
+    if (!forecast || !(forecast.refusal ?? forecast.effects.some(({ call }) => call?.do === 'create'))) continue;
+    forecast.renamedFrom = keyOf(old.metadata);
+    forecast.notes.push(renameWarning(old, claim));
+  }
+  noteFloors(forecasts, before.claims, after.claims);
+  return installation ? forecasts : withoutHashes(forecasts, model, [...before.claims, ...after.claims, ...before.snapshots, ...after.snapshots]);
+}
+
+/** Fills the model with what exists already. Returns what is doubtful about the claims that are being removed. */
+function establish(model: Model, { claims, snapshots }: Fleet, removed: Set<DatabaseClaim>): Map<DatabaseClaim, string[]> {
+  const doubts = new Map<DatabaseClaim, string[]>();
+  for (const claim of claims) {
+    const { status } = claim;
+    if (assumeLoss(model, claim)) continue;
+    // The planner says whether a claim from a file got a database. The model is then given it whole.
+    const { refusal } = status ? { refusal: status.location ? undefined : findCondition(claim, 'Stalled') } : admission(model, claim);
+    const doubtful = refusal && !status && removed.has(claim);
+    if (doubtful) doubts.set(claim, [`If it never got a database (${refusal.reason}), nothing is deleted.`]);
+    if (!refusal || doubtful) assumeDatabase(model, claim, model.classes.get(classNameOf(claim)));
+  }
+  for (const snapshot of snapshots) takeSnapshot(model, snapshot);
+  return doubts;
+}
+
+/** Whether the claim would be given a database. Its source may be long gone, and its annotations later than it. */
+function admission(model: Model, claim: DatabaseClaim): Forecast {
+  const { metadata, spec } = claim;
+  return rehearse(model, { ...claim, metadata: { ...metadata, annotations: {} }, spec: { ...spec, restoreFrom: undefined } });
+}
+
+function deletionNotes({ effects }: Forecast, old: DatabaseClass | undefined, policy: DatabaseClass | undefined): string[] {
+  const keep = policy?.spec.finalSnapshots?.keep;
+  const deletes = effects.some(({ impact }) => impact === 'destructive');
+  const retains = (each: DatabaseClass | undefined): boolean => each?.spec.deletionPolicy === 'Retain';
+  return [
+    ...(deletes && keep ? [`Final snapshots of this name beyond the newest ${keep} are deleted too.`] : []),
+    ...(!deletes && retains(policy) && !retains(old) ? ['Apply the class first: under its present policy the database would be deleted.'] : []),
+  ];
+}
+
+function noteFloors(forecasts: Map<KubeObject, Forecast>, before: DatabaseClaim[], after: DatabaseClaim[]): void {
+  const specs = new Map(before.map(({ metadata, spec }) => [keyOf(metadata), spec]));
+  for (const claim of after) {
+    const [old, forecast] = [specs.get(keyOf(claim.metadata)), forecasts.get(claim)];
+    if (!old || !forecast || forecast.effects.length > 0 || forecast.refusal) continue;
+    if (!isDeepStrictEqual([old.storageGB, old.version], [claim.spec.storageGB, claim.spec.version])) {
+      forecast.notes.push('storageGB and version are floors, and the database already meets them.');
+    }
+  }
+}
+
+function withoutHashes(forecasts: Map<KubeObject, Forecast>, model: Model, objects: KubeObject[]): Map<KubeObject, Forecast> {
+  const hashes = new Set(objects.map(({ metadata }) => digestOf(model.idOf(metadata))));
+  const hide = (text: string): string => text.replace(/\b[\da-f]{12}\b/g, (found) => (hashes.has(found) ? UNKNOWN : found));
+  return new Map([...forecasts].map(([object, forecast]) => [object, JSON.parse(hide(JSON.stringify(forecast))) as Forecast]));
+}
+
+function deleted(claim: DatabaseClaim): DatabaseClaim {
+  return { ...claim, metadata: { ...claim.metadata, deletionTimestamp: 'now' } };
+}
+
+function missingFrom<T extends KubeObject>(present: T[], objects: T[]): T[] {
+  const keys = new Set(present.map(({ metadata }) => keyOf(metadata)));
+  return objects.filter(({ metadata }) => !keys.has(keyOf(metadata)));
+}

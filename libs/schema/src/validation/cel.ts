@@ -1,0 +1,56 @@
+import { Environment, type ParseResult } from '@marcbachmann/cel-js';
+import { propertyOf, type OpenApiSchema } from '../openapi/schema.ts';
+import { celName } from '../openapi/transitions.ts';
+import { isRecord, schemaOfKey } from './walk.ts';
+
+const QUANTITY = /^([-+]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|([eE][-+]?\d+))?$/;
+
+class Quantity {
+  readonly amount: number;
+
+  constructor(text: string) {
+    const [, digits, binary, decimal, exponent] = QUANTITY.exec(text) ?? [];
+    if (digits === undefined) throw new Error(`${text} is not a quantity`);
+    const power = exponent ?? `e${3 * ('num kMGTPE'.indexOf(decimal ?? ' ') - 3)}`;
+    this.amount = Number(digits + power) * 1024 ** ' KMGTPE'.indexOf(binary ?? ' ');
+  }
+}
+
+/** Standard CEL, and the comparisons of Kubernetes's quantity library. */
+const environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
+  .registerVariable('self', 'dyn')
+  .registerVariable('oldSelf', 'dyn')
+  .registerType('Quantity', Quantity)
+  .registerFunction('isQuantity(string): bool', (text: string) => QUANTITY.test(text))
+  .registerFunction('quantity(string): Quantity', (text: string) => new Quantity(text))
+  .registerFunction('Quantity.compareTo(Quantity): int', (a: Quantity, b: Quantity) => BigInt(Math.sign(a.amount - b.amount)))
+  .registerFunction('Quantity.isGreaterThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount > b.amount)
+  .registerFunction('Quantity.isLessThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount < b.amount);
+
+const programs = new Map<string, ParseResult>();
+
+/** @throws if the expression uses a part of CEL that only the API server has. */
+export function compileCel(expression: string): ParseResult {
+  const known = programs.get(expression);
+  if (known) return known;
+  const { error } = environment.check(expression);
+  if (error) throw new Error(`the rule ${expression} cannot be checked offline`, { cause: error });
+  const program = environment.parse(expression);
+  programs.set(expression, program);
+  return program;
+}
+
+export function celOptional(value: unknown): unknown {
+  return compileCel(value === undefined ? 'optional.none()' : 'optional.of(self)')({ self: value });
+}
+
+/** CEL tells integers from doubles and times from text, and escapes the names of fields. */
+export function toCel(schema: OpenApiSchema, value: unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => toCel(schema.items ?? {}, item));
+  if (isRecord(value)) {
+    const nameOf = (key: string): string => (propertyOf(schema, key) && /^[a-zA-Z_][\w./-]*$/.test(key) ? celName(key, key) : key);
+    return new Map(Object.entries(value).map(([key, item]) => [nameOf(key), toCel(schemaOfKey(schema, key) ?? {}, item)]));
+  }
+  if (typeof value === 'number' && Number.isInteger(value) && schema.type !== 'number') return BigInt(value);
+  return typeof value === 'string' && schema.format?.startsWith('date') ? new Date(value) : value;
+}

@@ -1,10 +1,11 @@
 import { DEFAULT_NAMESPACE, rbacFor } from '@chandler/controller';
 import { crdFor, referencePageFor } from '@chandler/schema';
+import { jsonSchemaFor } from '@chandler/schema/validation';
 import { argocdFiles } from './argocd/argocd-files.ts';
 import { KINDS, OPERATORS } from './catalogue.ts';
 import { chartFiles } from './chart/chart-files.ts';
 import { monitoringFiles } from './monitoring-files.ts';
-import { NOTICE, yamlFile, type GeneratedFile } from './sources.ts';
+import { jsonFile, NOTICE, yamlFile, type GeneratedFile } from './sources.ts';
 
 /** These hold generated files and nothing else. */
 export const GENERATED_FOLDERS = [
@@ -14,6 +15,7 @@ export const GENERATED_FOLDERS = [
   'deploy/crds',
   'deploy/grafana',
   'deploy/rbac',
+  'deploy/schemas',
   'docs/reference',
 ];
 
@@ -25,6 +27,9 @@ export function generatedFiles(): Map<string, string> {
       `docs/reference/${kind.kind}.md`,
       `<!-- ${NOTICE} -->\n\n${referencePageFor(kind)}`,
     ]),
+    ...KINDS.map((kind) =>
+      jsonFile(`deploy/schemas/${kind.kind.toLowerCase()}_${kind.version}.json`, jsonSchemaFor(kind)),
+    ),
     ...OPERATORS.map((operator) =>
       yamlFile(`deploy/rbac/${operator.name}.yaml`, ...rbacFor(operator, DEFAULT_NAMESPACE)),
     ),

@@ -28,11 +28,11 @@ export async function connectionFromEnvironment(
 }
 
 /**
- * The current context of a kubeconfig file, or of several listed as in `KUBECONFIG`. Its credentials are read anew each
+ * The current or named context of a kubeconfig file, or of several listed as in `KUBECONFIG`. Its credentials are read anew each
  * time, but the choice of context and server is final, so `kubectl config use-context` does not move a running process.
  */
-export async function connectionFromKubeconfig(paths: string): Promise<Connection> {
-  const chosen = await readContext(paths);
+export async function connectionFromKubeconfig(paths: string, contextName?: string): Promise<Connection> {
+  const chosen = await readContext(paths, contextName);
   const { server, 'proxy-url': proxyUrl } = chosen.cluster;
   const plugin = pluginOf(chosen);
 

@@ -5,7 +5,14 @@ import type { Location } from '../identity/names.ts';
 import { withoutUnset, type Database, type Settings } from '../observed/database.ts';
 import { consentsToRestore, consentsToStartEmpty } from '../plan/annotations.ts';
 import { newRecord } from '../plan/new-records.ts';
-import { finalSnapshotSource, pointInTimeSource, restoreRefusal, sourceIn, sourceRefusal, type RestoreSource } from '../plan/restore.ts';
+import {
+  finalSnapshotSource,
+  pointInTimeSource,
+  restoreRefusal,
+  sourceIn,
+  sourceRefusal,
+  type RestoreSource,
+} from '../plan/restore.ts';
 import type { Refusal, Step } from '../plan/steps.ts';
 import type { ClaimRecord } from '../vault/record.ts';
 import { UNKNOWN } from './forecast.ts';
@@ -26,7 +33,9 @@ export function begin(step: Extract<Step, { do: 'begin' }>, rehearsal: Rehearsal
   if (refusal) return refusal;
 
   if (!source && trial.record?.finalSnapshot) {
-    forecast.notes.push(`The data of the earlier claim of this name stays in the snapshot ${trial.record.finalSnapshot}.`);
+    forecast.notes.push(
+      `The data of the earlier claim of this name stays in the snapshot ${trial.record.finalSnapshot}.`,
+    );
   }
   const record = newRecord(trial, { location, vault: UNKNOWN, password: UNKNOWN, incarnation: UNKNOWN });
   const reset = source && location.engine !== 'redis' ? 'due' : undefined;
@@ -34,7 +43,7 @@ export function begin(step: Extract<Step, { do: 'begin' }>, rehearsal: Rehearsal
   return undefined;
 }
 
-export function create(creation: Creation, rehearsal: Rehearsal): undefined {
+export function create(creation: Creation, rehearsal: Rehearsal): void {
   const { model, trial } = rehearsal;
   const original = creation.from && creation.engine !== 'redis' ? originalOf(rehearsal) : undefined;
   const settings = { ...creation.settings, ...(original && inherited(original.settings)) };
@@ -52,7 +61,8 @@ function choiceAboutSnapshot({ trial: { claim, record }, forecast }: Rehearsal):
   const { startEmpty, restore } = CLAIM_ANNOTATIONS;
   const given = claim.metadata.annotations?.[startEmpty] ?? claim.metadata.annotations?.[restore];
   const name = snapshot.includes(UNKNOWN) && given ? given : snapshot;
-  if (name !== snapshot) forecast.notes.push(`The annotation counts only if ${name} is the earlier database's newest snapshot.`);
+  if (name !== snapshot)
+    forecast.notes.push(`The annotation counts only if ${name} is the earlier database's newest snapshot.`);
   if (claim.spec.restoreFrom && consentsToRestore(claim, name)) return undefined;
   if (consentsToStartEmpty(claim, name)) return 'start-empty';
   const message = `an earlier claim of this name left the snapshot ${snapshot}. To restore it, set spec.restoreFrom.finalSnapshotOf to ${claim.metadata.name}; to start empty, annotate the claim with ${startEmpty} and the snapshot's name`;
@@ -71,7 +81,9 @@ function restoreSource(location: Location, { model, trial, forecast }: Rehearsal
 
   // It may have outlived its object, and only Vault and AWS know.
   const name = String(snapshot ?? other ?? finalSnapshotOf ?? awsSnapshot);
-  forecast.notes.push(`The source ${name} is not among what was compared. If it does not exist, the restore is refused.`);
+  forecast.notes.push(
+    `The source ${name} is not among what was compared. If it does not exist, the restore is refused.`,
+  );
   const from: ClaimRecord['restore'] = other ? { resourceId: UNKNOWN, time } : { snapshot: awsSnapshot ?? UNKNOWN };
   return sourceIn({ ...location, storageGB: claim.spec.storageGB }, from);
 }

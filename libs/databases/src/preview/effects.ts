@@ -20,7 +20,11 @@ export function effectOf(step: Step, { claim, record, seen }: Situation): Effect
     case 'set-password':
       return { impact, text: 'give it a password of its own', call: { do: 'set-password' } };
     case 'tag':
-      return { impact, text: `set the tags ${Object.keys(step.tags).join(', ')}`, call: { do: 'tag', tags: step.tags } };
+      return {
+        impact,
+        text: `set the tags ${Object.keys(step.tags).join(', ')}`,
+        call: { do: 'tag', tags: step.tags },
+      };
     case 'untag':
       return { impact, text: `remove the tags ${step.keys.join(', ')}`, call: { do: 'untag', keys: step.keys } };
     case 'adopt':
@@ -43,10 +47,17 @@ export function effectOf(step: Step, { claim, record, seen }: Situation): Effect
 
 function recorded({ id, impact, record, notice }: Extract<Step, { do: 'save' }>): Effect | undefined {
   const { task } = record.operation ?? {};
-  if (task?.kind === 'rotate') return { impact, text: 'rotate the credential in the Secret; the old one works for the grace period' };
-  if (task?.kind === 'snapshot') return { impact, text: `take the snapshot ${task.name}`, call: { do: 'snapshot', name: task.name } };
-  if (id === 'return') return { impact, text: `reconnect to the retained ${record.identifier}, with its data and password` };
-  if (id === 'deletion-policy') return { impact, text: `deleting the claim will ${record.deletionPolicy === 'Retain' ? 'keep' : 'delete'} the database` };
+  if (task?.kind === 'rotate')
+    return { impact, text: 'rotate the credential in the Secret; the old one works for the grace period' };
+  if (task?.kind === 'snapshot')
+    return { impact, text: `take the snapshot ${task.name}`, call: { do: 'snapshot', name: task.name } };
+  if (id === 'return')
+    return { impact, text: `reconnect to the retained ${record.identifier}, with its data and password` };
+  if (id === 'deletion-policy')
+    return {
+      impact,
+      text: `deleting the claim will ${record.deletionPolicy === 'Retain' ? 'keep' : 'delete'} the database`,
+    };
   return (id === 'retain' || id === 'take-over') && notice ? { impact, text: notice.message } : undefined;
 }
 
@@ -72,8 +83,12 @@ function modification(step: Extract<Step, { do: 'modify' }>, { settings: actual,
   if (fields.every((field) => field in pending && stays(field))) {
     return { impact: 'safe', text: `call off the waiting change of ${fields.join(', ')}`, call };
   }
-  const what = fields.map((field) => `${field} ${String(actual[field] ?? 'unset')} -> ${String(settings[field])}`).join(', ');
+  const what = fields
+    .map((field) => `${field} ${String(actual[field] ?? 'unset')} -> ${String(settings[field])}`)
+    .join(', ');
   const waits = !immediately && (impact === 'disruptive' || id === 'storage' || id === 'availability');
-  const when = waits ? `in the maintenance window ${actual.maintenanceWindow ?? 'that AWS chose'}${actual.maintenanceWindow ? ' UTC' : ''}` : 'at once';
+  const when = waits
+    ? `in the maintenance window ${actual.maintenanceWindow ?? 'that AWS chose'}${actual.maintenanceWindow ? ' UTC' : ''}`
+    : 'at once';
   return { impact, text: `${what}, ${impact === 'disruptive' ? 'with downtime ' : ''}${when}`, call };
 }

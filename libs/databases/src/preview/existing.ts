@@ -8,7 +8,7 @@ import { withoutUnset, type Settings } from '../observed/database.ts';
 import { newRecord, sqlDatabaseOf } from '../plan/new-records.ts';
 import type { ClaimRecord } from '../vault/record.ts';
 import { UNKNOWN } from './forecast.ts';
-import { databaseFrom, type Model } from './model.ts';
+import { databaseFrom, DEFAULT_REGION, type Model } from './model.ts';
 
 /** A class that sets nothing, so that the built-in defaults apply. */
 export function plainClass(name: string): DatabaseClass {
@@ -22,12 +22,21 @@ export function assumeDatabase(model: Model, claim: DatabaseClaim, given?: Datab
   const { id } = situation;
   const { spec, status = {}, metadata } = claim;
   const { engine, adopt } = spec;
-  const { region = model.defaultRegion, roleArn } = policy.spec;
+  const { region = DEFAULT_REGION, roleArn } = policy.spec;
   const place = status.location ?? { region, roleArn, identifier: adopt?.identifier ?? identifierFor(id, engine) };
-  const record = newRecord(situation, { location: { ...place, engine }, vault: UNKNOWN, password: UNKNOWN, incarnation: UNKNOWN });
+  const record = newRecord(situation, {
+    location: { ...place, engine },
+    vault: UNKNOWN,
+    password: UNKNOWN,
+    incarnation: UNKNOWN,
+  });
 
   const redis = engine === 'redis';
-  const reported = { version: status.version, instanceClass: status.instanceClass, storageGB: redis ? undefined : status.storageGB };
+  const reported = {
+    version: status.version,
+    instanceClass: status.instanceClass,
+    storageGB: redis ? undefined : status.storageGB,
+  };
   const description = redis ? ownershipDescription(id, record) : undefined;
   const settings = { ...desiredSettings(claim, policy), ...withoutUnset({ ...reported, description }) };
   const tags = { ...policy.spec.tags, ...ownershipTags(id, record) };
@@ -58,7 +67,8 @@ export function assumeLoss(model: Model, claim: DatabaseClaim): boolean {
   if (loss === undefined) return false;
   const record = assumeDatabase(model, claim, model.classes.get(classNameOf(claim)));
   const holding = model.holdingOf(claim.metadata);
-  const lost: Partial<ClaimRecord> = reason === 'DatabaseMissing' ? { incarnation: loss } : { state: 'deleted', finalSnapshot: loss };
+  const lost: Partial<ClaimRecord> =
+    reason === 'DatabaseMissing' ? { incarnation: loss } : { state: 'deleted', finalSnapshot: loss };
   Object.assign(holding, { record: { ...record, ...lost }, former: holding.database, database: undefined });
   return true;
 }

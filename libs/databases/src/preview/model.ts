@@ -12,7 +12,8 @@ import type { Refusal } from '../plan/steps.ts';
 import type { ClaimRecord } from '../vault/record.ts';
 import { UNKNOWN } from './forecast.ts';
 
-export const THIS_CLUSTER = 'this';
+const THIS_CLUSTER = 'this';
+export const DEFAULT_REGION = "the operator's region";
 
 /** What Vault and AWS would hold for one claim. */
 export interface Holding {
@@ -63,13 +64,11 @@ export class Model {
       pollMs: 0,
       cluster: THIS_CLUSTER,
       holderSetting: undefined,
-      defaultRegion: this.defaultRegion,
+      defaultRegion: DEFAULT_REGION,
       createInFlight: false,
       unique: UNKNOWN,
     };
   }
-
-  defaultRegion = "the operator's region";
 
   quotaRefusal({ id, policy }: Situation, storageGB: number, growing: boolean): Refusal | undefined {
     if (!policy?.spec.quota) return undefined;
@@ -81,7 +80,10 @@ export class Model {
 }
 
 /** The database as AWS reports it once it serves. */
-export function databaseFrom(id: ClaimId, creation: Pick<Creation, 'identifier' | 'engine' | 'settings' | 'tags'>): Database {
+export function databaseFrom(
+  id: ClaimId,
+  creation: Pick<Creation, 'identifier' | 'engine' | 'settings' | 'tags'>,
+): Database {
   const { identifier, engine, settings, tags } = creation;
   return {
     identifier,

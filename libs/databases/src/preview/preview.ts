@@ -57,11 +57,14 @@ export function preview(request: PreviewRequest): Map<KubeObject, Forecast> {
   const oldClasses = model.classes;
   model.classes = classesOf(after);
   for (const claim of removed) {
-    const forecast = rehearse(model, deleted(claim), { effects: [], notes: doubts.get(claim) ?? [] });
-    forecast.notes.push(...deletionNotes(forecast, oldClasses.get(classNameOf(claim)), model.classes.get(classNameOf(claim))));
+    const forecast = rehearse(model, deleted(claim));
+    forecast.notes.push(
+      ...deletionNotes(forecast, oldClasses.get(classNameOf(claim)), model.classes.get(classNameOf(claim))),
+    );
     forecasts.set(claim, forecast);
   }
-  for (const snapshot of missingFrom(after.snapshots, before.snapshots)) forecasts.set(snapshot, removeSnapshot(model, snapshot));
+  for (const snapshot of missingFrom(after.snapshots, before.snapshots))
+    forecasts.set(snapshot, removeSnapshot(model, snapshot));
 
   const added = new Set(missingFrom(before.claims, after.claims));
   const requested = missingFrom(before.snapshots, after.snapshots);
@@ -78,21 +81,32 @@ export function preview(request: PreviewRequest): Map<KubeObject, Forecast> {
     forecast.renamedFrom = keyOf(old.metadata);
     forecast.notes.push(renameWarning(old, claim));
   }
+  for (const claim of [...removed, ...claims]) {
+    const [doubt, forecast] = [doubts.get(keyOf(claim.metadata)), forecasts.get(claim)];
+    if (doubt && forecast?.effects.length)
+      forecast.notes.push(`${doubt} Only the cluster knows whether it has a database from earlier.`);
+  }
   noteFloors(forecasts, before.claims, after.claims);
-  return installation ? forecasts : withoutHashes(forecasts, model, [...before.claims, ...after.claims, ...before.snapshots, ...after.snapshots]);
+  return installation
+    ? forecasts
+    : withoutHashes(forecasts, model, [...before.claims, ...after.claims, ...before.snapshots, ...after.snapshots]);
 }
 
-/** Fills the model with what exists already. Returns what is doubtful about the claims that are being removed. */
-function establish(model: Model, { claims, snapshots }: Fleet, removed: Set<DatabaseClaim>): Map<DatabaseClaim, string[]> {
-  const doubts = new Map<DatabaseClaim, string[]>();
+/** Fills the model with what exists already. Returns, by key, why some claims may or may not have a database. */
+function establish(model: Model, { claims, snapshots }: Fleet, removed: Set<DatabaseClaim>): Map<string, string> {
+  const doubts = new Map<string, string>();
   for (const claim of claims) {
     const { status } = claim;
     if (assumeLoss(model, claim)) continue;
     // The planner says whether a claim from a file got a database. The model is then given it whole.
-    const { refusal } = status ? { refusal: status.location ? undefined : findCondition(claim, 'Stalled') } : admission(model, claim);
-    const doubtful = refusal && !status && removed.has(claim);
-    if (doubtful) doubts.set(claim, [`If it never got a database (${refusal.reason}), nothing is deleted.`]);
-    if (!refusal || doubtful) assumeDatabase(model, claim, model.classes.get(classNameOf(claim)));
+    const { refusal } = status
+      ? { refusal: status.location ? undefined : findCondition(claim, 'Stalled') }
+      : admission(model, claim);
+    const doubtful = refusal && !status;
+    if (doubtful) doubts.set(keyOf(claim.metadata), `Before this change it was refused (${refusal.reason}).`);
+    // A deletion is never played down.
+    if (!refusal || (doubtful && removed.has(claim)))
+      assumeDatabase(model, claim, model.classes.get(classNameOf(claim)));
   }
   for (const snapshot of snapshots) takeSnapshot(model, snapshot);
   return doubts;
@@ -101,16 +115,26 @@ function establish(model: Model, { claims, snapshots }: Fleet, removed: Set<Data
 /** Whether the claim would be given a database. Its source may be long gone, and its annotations later than it. */
 function admission(model: Model, claim: DatabaseClaim): Forecast {
   const { metadata, spec } = claim;
-  return rehearse(model, { ...claim, metadata: { ...metadata, annotations: {} }, spec: { ...spec, restoreFrom: undefined } });
+  return rehearse(model, {
+    ...claim,
+    metadata: { ...metadata, annotations: {} },
+    spec: { ...spec, restoreFrom: undefined },
+  });
 }
 
-function deletionNotes({ effects }: Forecast, old: DatabaseClass | undefined, policy: DatabaseClass | undefined): string[] {
+function deletionNotes(
+  { effects }: Forecast,
+  old: DatabaseClass | undefined,
+  policy: DatabaseClass | undefined,
+): string[] {
   const keep = policy?.spec.finalSnapshots?.keep;
   const deletes = effects.some(({ impact }) => impact === 'destructive');
   const retains = (each: DatabaseClass | undefined): boolean => each?.spec.deletionPolicy === 'Retain';
   return [
     ...(deletes && keep ? [`Final snapshots of this name beyond the newest ${keep} are deleted too.`] : []),
-    ...(!deletes && retains(policy) && !retains(old) ? ['Apply the class first: under its present policy the database would be deleted.'] : []),
+    ...(!deletes && retains(policy) && !retains(old)
+      ? ['Apply the class first: under its present policy the database would be deleted.']
+      : []),
   ];
 }
 
@@ -125,10 +149,17 @@ function noteFloors(forecasts: Map<KubeObject, Forecast>, before: DatabaseClaim[
   }
 }
 
-function withoutHashes(forecasts: Map<KubeObject, Forecast>, model: Model, objects: KubeObject[]): Map<KubeObject, Forecast> {
+function withoutHashes(
+  forecasts: Map<KubeObject, Forecast>,
+  model: Model,
+  objects: KubeObject[],
+): Map<KubeObject, Forecast> {
   const hashes = new Set(objects.map(({ metadata }) => digestOf(model.idOf(metadata))));
-  const hide = (text: string): string => text.replace(/\b[\da-f]{12}\b/g, (found) => (hashes.has(found) ? UNKNOWN : found));
-  return new Map([...forecasts].map(([object, forecast]) => [object, JSON.parse(hide(JSON.stringify(forecast))) as Forecast]));
+  const hide = (text: string): string =>
+    text.replace(/\b[\da-f]{12}\b/g, (found) => (hashes.has(found) ? UNKNOWN : found));
+  return new Map(
+    [...forecasts].map(([object, forecast]) => [object, JSON.parse(hide(JSON.stringify(forecast))) as Forecast]),
+  );
 }
 
 function deleted(claim: DatabaseClaim): DatabaseClaim {

@@ -22,11 +22,15 @@ export interface Rehearsal {
 }
 
 /** Runs the operator's planner for one claim, taking its steps in the model, until it has none left. */
-export function rehearse(model: Model, claim: DatabaseClaim, forecast: Forecast = noForecast()): Forecast {
+export function rehearse(model: Model, claim: DatabaseClaim): Forecast {
+  const forecast = noForecast();
   for (let passes = 0; passes < MAX_PASSES; passes++) {
     const trial = model.situationOf(claim);
     for (;;) {
-      const { steps: [step], verdict } = plan(trial);
+      const {
+        steps: [step],
+        verdict,
+      } = plan(trial);
       if (!step) {
         const { state, reason, message } = verdict;
         forecast.refusal = state === 'stalled' || reason === 'NotHolder' ? { reason, message } : undefined;
@@ -70,12 +74,15 @@ function take(step: Step, rehearsal: Rehearsal): Refusal | undefined {
     case 'begin':
       return begin(step, rehearsal);
     case 'create':
-      return create(step.creation, rehearsal);
+      create(step.creation, rehearsal);
+      break;
     case 'adopt': {
       const refusal = model.quotaRefusal(trial, trial.claim.spec.storageGB, false);
       if (refusal) return refusal;
       trial.record = assumeDatabase(model, trial.claim, model.classes.get(classNameOf(trial.claim)));
-      forecast.notes.push('Its tag and password are checked only then, and settings that differ from the claim and class are changed.');
+      forecast.notes.push(
+        'Its tag and password are checked only then, and settings that differ from the claim and class are changed.',
+      );
       break;
     }
     case 'choose-upgrade':
@@ -87,14 +94,23 @@ function take(step: Step, rehearsal: Rehearsal): Refusal | undefined {
       change(({ tags }) => ({ tags: { ...tags, ...step.tags } }));
       break;
     case 'untag':
-      change(({ tags = {} }) => ({ tags: Object.fromEntries(Object.entries(tags).filter(([key]) => !step.keys.includes(key))) }));
+      change(({ tags = {} }) => ({
+        tags: Object.fromEntries(Object.entries(tags).filter(([key]) => !step.keys.includes(key))),
+      }));
       break;
     case 'delete':
-      Object.assign(holding, { former: holding.database, database: undefined, backupsGone: !step.deletion.keepBackups });
+      Object.assign(holding, {
+        former: holding.database,
+        database: undefined,
+        backupsGone: !step.deletion.keepBackups,
+      });
       break;
     case 'report-missing':
     case 'recover':
-      return { reason: 'DatabaseMissing', message: `${step.location.identifier} is gone from AWS; the claim's status says how to go on` };
+      return {
+        reason: 'DatabaseMissing',
+        message: `${step.location.identifier} is gone from AWS; the claim's status says how to go on`,
+      };
     case 'publish':
     case 'seal-restore':
     case 'set-password':
@@ -116,7 +132,10 @@ function afterWork({ operation, ...record }: ClaimRecord): ClaimRecord {
 }
 
 /** Only AWS knows its upgrade paths, so the floor is taken to be on offer. */
-function pickUpgrade(versions: { floor: string; running: string }, { trial, forecast }: Rehearsal): Refusal | undefined {
+function pickUpgrade(
+  versions: { floor: string; running: string },
+  { trial, forecast }: Rehearsal,
+): Refusal | undefined {
   const { floor, running } = versions;
   if (!trial.record) return undefined;
   const upgrade = chooseUpgrade(trial, trial.record, versions, [floor]);
@@ -136,7 +155,9 @@ function modified({ settings, pending }: Database, asked: Settings, immediately:
   const waits = ([field]: [string, unknown]): boolean => DEFERRED.includes(field) || field in pending;
   // Asking for the present value calls a waiting change off.
   const differs = ([field, value]: [string, unknown]): boolean =>
-    field === 'version' ? !isWithin(settings.version ?? '', String(value)) : settings[field as keyof Settings] !== value;
+    field === 'version'
+      ? !isWithin(settings.version ?? '', String(value))
+      : settings[field as keyof Settings] !== value;
   return {
     settings: { ...settings, ...Object.fromEntries(entries.filter((entry) => !waits(entry))) },
     pending: Object.fromEntries(entries.filter(waits).filter(differs)),

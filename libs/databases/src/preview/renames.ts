@@ -12,7 +12,11 @@ export function findRenames(removed: DatabaseClaim[], added: DatabaseClaim[]): M
 
   const unpaired = new Set(removed);
   const renames = new Map<DatabaseClaim, DatabaseClaim>();
-  for (const tests of [[sameNamespace, sameSpec], [sameName, sameSort], [sameNamespace, sameSort]]) {
+  for (const tests of [
+    [sameNamespace, sameSpec],
+    [sameName, sameSort],
+    [sameNamespace, sameSort],
+  ]) {
     for (const claim of added.filter((each) => !renames.has(each) && !each.spec.restoreFrom && !each.spec.adopt)) {
       const old = unpaired.values().find((each) => tests.every((alike) => alike(each, claim)));
       if (old && unpaired.delete(old)) renames.set(claim, old);

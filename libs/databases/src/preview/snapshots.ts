@@ -8,10 +8,14 @@ import type { Model } from './model.ts';
 /** Takes the snapshot in the model, if its claim has a database. */
 export function takeSnapshot(model: Model, { metadata, spec, status }: DatabaseSnapshot): Forecast {
   const { record, database } = model.holdingOf({ ...metadata, name: spec.claimName });
-  if (!record || !database) return { effects: [], notes: [`It waits until the claim ${spec.claimName} has a database.`] };
+  if (!record || !database)
+    return { effects: [], notes: [`It waits until the claim ${spec.claimName} has a database.`] };
   const name = status?.snapshotName ?? requestedSnapshotName(model.idOf(metadata), record.engine);
   model.snapshots.set(keyOf(metadata), { name, of: database, source: sourceIn(record, { snapshot: name }) });
-  return { effects: [{ impact: 'safe', text: `take the snapshot ${name}`, call: { do: 'snapshot', name } }], notes: [] };
+  return {
+    effects: [{ impact: 'safe', text: `take the snapshot ${name}`, call: { do: 'snapshot', name } }],
+    notes: [],
+  };
 }
 
 export function removeSnapshot(model: Model, { metadata, spec, status }: DatabaseSnapshot): Forecast {
@@ -20,7 +24,11 @@ export function removeSnapshot(model: Model, { metadata, spec, status }: Databas
   if (spec.deletionPolicy === 'Retain') {
     return { effects: [{ impact: 'safe', text: `the snapshot ${name} is kept in AWS` }], notes: [] };
   }
-  const effect = { impact: 'destructive', text: `delete the snapshot ${name}, for good`, call: { do: 'delete-snapshot', name } } as const;
+  const effect = {
+    impact: 'destructive',
+    text: `delete the snapshot ${name}, for good`,
+    call: { do: 'delete-snapshot', name },
+  } as const;
   return { effects: [effect], notes: [] };
 }
 

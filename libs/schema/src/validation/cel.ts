@@ -23,7 +23,9 @@ const environment = new Environment({ enableOptionalTypes: true, homogeneousAggr
   .registerType('Quantity', Quantity)
   .registerFunction('isQuantity(string): bool', (text: string) => QUANTITY.test(text))
   .registerFunction('quantity(string): Quantity', (text: string) => new Quantity(text))
-  .registerFunction('Quantity.compareTo(Quantity): int', (a: Quantity, b: Quantity) => BigInt(Math.sign(a.amount - b.amount)))
+  .registerFunction('Quantity.compareTo(Quantity): int', (a: Quantity, b: Quantity) =>
+    BigInt(Math.sign(a.amount - b.amount)),
+  )
   .registerFunction('Quantity.isGreaterThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount > b.amount)
   .registerFunction('Quantity.isLessThan(Quantity): bool', (a: Quantity, b: Quantity) => a.amount < b.amount);
 
@@ -48,8 +50,11 @@ export function celOptional(value: unknown): unknown {
 export function toCel(schema: OpenApiSchema, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => toCel(schema.items ?? {}, item));
   if (isRecord(value)) {
-    const nameOf = (key: string): string => (propertyOf(schema, key) && /^[a-zA-Z_][\w./-]*$/.test(key) ? celName(key, key) : key);
-    return new Map(Object.entries(value).map(([key, item]) => [nameOf(key), toCel(schemaOfKey(schema, key) ?? {}, item)]));
+    const nameOf = (key: string): string =>
+      propertyOf(schema, key) && /^[a-zA-Z_][\w./-]*$/.test(key) ? celName(key, key) : key;
+    return new Map(
+      Object.entries(value).map(([key, item]) => [nameOf(key), toCel(schemaOfKey(schema, key) ?? {}, item)]),
+    );
   }
   if (typeof value === 'number' && Number.isInteger(value) && schema.type !== 'number') return BigInt(value);
   return typeof value === 'string' && schema.format?.startsWith('date') ? new Date(value) : value;

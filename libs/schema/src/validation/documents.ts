@@ -1,4 +1,15 @@
-import { Composer, isAlias, isScalar, isSeq, Lexer, Parser, type CST, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import {
+  Composer,
+  isAlias,
+  isScalar,
+  isSeq,
+  Lexer,
+  Parser,
+  type CST,
+  type ParsedNode,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
 import type { Path } from './fault.ts';
 import { inMiB, LIMITS, tooDeep, Unreadable } from './limits.ts';
 import { plainValue } from './scalars.ts';
@@ -73,7 +84,11 @@ class DocumentReader {
     if (isScalar(node)) placed = scalar(node);
     else if (isSeq(node)) {
       const items = node.items.map((item) => this.read(item, offset));
-      placed = whole(items.map(({ value }) => value), offset, new Map(items.entries()));
+      placed = whole(
+        items.map(({ value }) => value),
+        offset,
+        new Map(items.entries()),
+      );
     } else placed = this.#mapping(node);
     if (placed.depth > LIMITS.nesting) throw tooDeep(offset);
     if (node.anchor) this.#anchors.set(node.anchor, placed);
@@ -83,7 +98,11 @@ class DocumentReader {
   #aliased(name: string, offset: number): Placed {
     const target = this.#anchors.get(name);
     if (!target) {
-      throw new Unreadable(offset, 'this alias names no earlier anchor', 'define the anchor, or put the value in quotes');
+      throw new Unreadable(
+        offset,
+        'this alias names no earlier anchor',
+        'define the anchor, or put the value in quotes',
+      );
     }
     this.#budget.aliasedBytes -= target.bytes;
     if (this.#budget.aliasedBytes >= 0) return target;
@@ -99,7 +118,7 @@ class DocumentReader {
       if (typeof key.value === 'object') {
         throw new Unreadable(key.offset, 'a key must be text', 'put it in quotes; a template must be rendered first');
       }
-      const name = String(key.value as string | number | boolean);
+      const name = `${key.value as string | number | boolean}`;
       if (name === '<<' && isScalar(item.key) && item.key.type === 'PLAIN') {
         // For kubectl a merge also overrides the keys before it.
         for (const [merged, each] of mergedParts(part)) parts.set(merged, each);

@@ -41,23 +41,39 @@ export function explain({ path, error }: Violation, surroundings: Surroundings):
     case 'enum': {
       const choices = error.params.allowedValues.map(String);
       const meant = meantBy(String(error.data), choices);
-      return fault(`${value} is not one of ${choices.join(', ')}`, meant ? `did you mean ${meant}?` : 'choose one of these');
+      return fault(
+        `${value} is not one of ${choices.join(', ')}`,
+        meant ? `did you mean ${meant}?` : 'choose one of these',
+      );
     }
     case 'minimum':
     case 'maximum':
-      return fault(`${value} is too ${error.keyword === 'minimum' ? 'small' : 'large'}`, `make it ${bound(error.keyword)} ${error.params.limit}`);
+      return fault(
+        `${value} is too ${error.keyword === 'minimum' ? 'small' : 'large'}`,
+        `make it ${bound(error.keyword)} ${error.params.limit}`,
+      );
     case 'minLength':
     case 'maxLength':
-      return fault(`${value} is too ${error.keyword === 'minLength' ? 'short' : 'long'}`, `make its length ${bound(error.keyword)} ${error.params.limit}`);
+      return fault(
+        `${value} is too ${error.keyword === 'minLength' ? 'short' : 'long'}`,
+        `make its length ${bound(error.keyword)} ${error.params.limit}`,
+      );
     case 'minItems':
     case 'maxItems':
     case 'minProperties':
     case 'maxProperties':
-      return fault(`has ${Object.keys(error.data as object).length} entries`, `give ${bound(error.keyword)} ${error.params.limit}`);
+      return fault(
+        `has ${Object.keys(error.data as object).length} entries`,
+        `give ${bound(error.keyword)} ${error.params.limit}`,
+      );
     case 'pattern':
     case 'format': {
-      const form = schema.format === 'date-time' ? 'a time such as 2030-01-31T12:00:00Z' : (schema.format ?? schema.pattern);
-      return fault(`${value} has the wrong form`, `make it match ${String(form)}${schema.description ? ` (${schema.description.replace(/\.$/, '')})` : ''}`);
+      const form =
+        schema.format === 'date-time' ? 'a time such as 2030-01-31T12:00:00Z' : (schema.format ?? schema.pattern);
+      return fault(
+        `${value} has the wrong form`,
+        `make it match ${String(form)}${schema.description ? ` (${schema.description.replace(/\.$/, '')})` : ''}`,
+      );
     }
     default:
       return fault(`${value} is not allowed`, `it ${error.message ?? 'must change'}`);
@@ -90,9 +106,12 @@ function wrongType(value: unknown, types: string[], typed: string | undefined): 
   if (typeof value === 'string') {
     const bare = plainValue(value);
     const fits = types.includes(Number.isInteger(bare) && !types.includes('number') ? 'integer' : typeof bare);
-    return { problem: `${shown(value)} is text, not ${wanted}`, fix: fits ? `remove the quotes: ${value}` : `make it ${wanted}` };
+    return {
+      problem: `${shown(value)} is text, not ${wanted}`,
+      fix: fits ? `remove the quotes: ${value}` : `make it ${wanted}`,
+    };
   }
   const written = typed ?? shown(value);
-  const problem = `${written} is read as the ${typeof value} ${String(value as number | boolean)}, not as ${wanted}`;
+  const problem = `${written} is read as the ${typeof value} ${value as number | boolean}, not as ${wanted}`;
   return { problem, fix: types.includes('string') ? `put it in quotes: ${shown(written)}` : `make it ${wanted}` };
 }

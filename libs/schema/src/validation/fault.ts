@@ -20,7 +20,9 @@ const SHOWN_LENGTH = 60;
 
 /** Such as `spec.env[0].name` or `metadata.labels["app.kubernetes.io/name"]`. */
 export function fieldName(path: Path): string {
-  const steps = path.map((step) => (typeof step === 'string' && /^[\w-]{1,60}$/.test(step) ? `.${step}` : `[${shown(step)}]`));
+  const steps = path.map((step) =>
+    typeof step === 'string' && /^[\w-]{1,60}$/.test(step) ? `.${step}` : `[${shown(step)}]`,
+  );
   return steps.join('').replace(/^\./, '');
 }
 

@@ -10,7 +10,10 @@ export function jsonSchemaFor(kind: KindDefinition): object {
 function convert(schema: OpenApiSchema): object {
   const { type, nullable, example, anyOf, items, properties, additionalProperties: values, ...rest } = schema;
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, ...others } = rest;
-  const types = [...(anyOf ?? [{ type }]).flatMap((side) => side.type ?? []), ...(nullable && (type ?? anyOf) ? ['null'] : [])];
+  const types = [
+    ...(anyOf ?? [{ type }]).flatMap((side) => side.type ?? []),
+    ...(nullable && (type ?? anyOf) ? ['null'] : []),
+  ];
   const closed = type === 'object' && !schema['x-kubernetes-preserve-unknown-fields'];
   const keywords: Record<string, unknown> = {
     type: types.length > 1 ? types : types[0],
@@ -19,8 +22,11 @@ function convert(schema: OpenApiSchema): object {
     [exclusiveMaximum ? 'exclusiveMaximum' : 'maximum']: maximum,
     examples: example === undefined ? undefined : [example],
     items: items && convert(items),
-    properties: properties && Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, convert(each)])),
+    properties:
+      properties && Object.fromEntries(Object.entries(properties).map(([name, each]) => [name, convert(each)])),
     additionalProperties: values ? convert(values) : closed ? false : undefined,
   };
-  return Object.fromEntries(Object.entries(keywords).filter(([name, value]) => value !== undefined && !name.startsWith('x-')));
+  return Object.fromEntries(
+    Object.entries(keywords).filter(([name, value]) => value !== undefined && !name.startsWith('x-')),
+  );
 }

@@ -25,7 +25,14 @@ const texts: OpenApiSchema = { type: 'object', additionalProperties: { type: 'st
 const owner: OpenApiSchema = {
   type: 'object',
   required: ['apiVersion', 'kind', 'name', 'uid'],
-  properties: { apiVersion: text, kind: text, name: text, uid: text, controller: { type: 'boolean' }, blockOwnerDeletion: { type: 'boolean' } },
+  properties: {
+    apiVersion: text,
+    kind: text,
+    name: text,
+    uid: text,
+    controller: { type: 'boolean' },
+    blockOwnerDeletion: { type: 'boolean' },
+  },
 };
 
 /** The kind's schema, with what the API server knows of every object's `metadata`. */
@@ -54,7 +61,12 @@ export function wholeSchemaOf({ apiVersion, kind, openApi }: KindDefinition): Op
   return {
     ...openApi,
     required: ['apiVersion', 'kind', 'metadata', ...(openApi.required ?? [])],
-    properties: { ...openApi.properties, apiVersion: { ...text, enum: [apiVersion] }, kind: { ...text, enum: [kind] }, metadata },
+    properties: {
+      ...openApi.properties,
+      apiVersion: { ...text, enum: [apiVersion] },
+      kind: { ...text, enum: [kind] },
+      metadata,
+    },
   };
 }
 
@@ -74,7 +86,9 @@ export function metadataFaults(metadata: Record<string, unknown>, scope: KindDef
     return [{ path: ['metadata', ...path], problem: `${shown(value)} is not a valid ${form}`, fix }];
   };
   const entriesOf = (value: unknown): [string, unknown][] => (isRecord(value) ? Object.entries(value) : []);
-  const bytes = entriesOf(annotations).flat().reduce<number>((sum, each) => sum + (typeof each === 'string' ? Buffer.byteLength(each) : 0), 0);
+  const bytes = entriesOf(annotations)
+    .flat()
+    .reduce<number>((sum, each) => sum + (typeof each === 'string' ? Buffer.byteLength(each) : 0), 0);
   const tooLarge = { problem: `hold ${bytes} bytes`, fix: `keep them within ${MAX_ANNOTATION_BYTES}` };
 
   return [

@@ -14,7 +14,10 @@ export function recognise(
   const version = typeof apiVersion === 'string' ? apiVersion.slice(0, 300) : '';
   const group = groupOf({ apiVersion: version });
   const near = kinds.filter((each) => distance(group || version, each.group) <= 2);
-  const meant = meantBy(typeof kind === 'string' ? kind : '', near.map((each) => each.kind));
+  const meant = meantBy(
+    typeof kind === 'string' ? kind : '',
+    near.map((each) => each.kind),
+  );
   // Without a group it could only be one of Kubernetes's own kinds.
   const found = group ? near.find((each) => each.kind === meant) : kinds.find((each) => each.kind === kind);
   if (found) return found;

@@ -33,7 +33,9 @@ export function violationsOf(kind: KindDefinition, object: unknown): Violation[]
 }
 
 function compile(kind: KindDefinition): ValidateFunction {
-  const formats = Object.entries(FORMATS).map(([name, format]) => [name, (text: string) => format.safeParse(text).success] as const);
+  const formats = Object.entries(FORMATS).map(
+    ([name, format]) => [name, (text: string) => format.safeParse(text).success] as const,
+  );
   return new Ajv({
     allErrors: true,
     verbose: true,
@@ -50,10 +52,13 @@ function compile(kind: KindDefinition): ValidateFunction {
 
 function pathOf(pointer: string, root: unknown): Path {
   let value = root;
-  return pointer.split('/').slice(1).map((escaped) => {
-    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
-    const step = isRecord(value) ? key : Number(key);
-    value = (value as Record<string, unknown>)[key];
-    return step;
-  });
+  return pointer
+    .split('/')
+    .slice(1)
+    .map((escaped) => {
+      const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~');
+      const step = isRecord(value) ? key : Number(key);
+      value = (value as Record<string, unknown>)[key];
+      return step;
+    });
 }

@@ -56,7 +56,8 @@ export function validateFile(bytes: Uint8Array, kinds: readonly KindDefinition[]
     const { object, faults } = validateObject(kind, given, (path) => placeOf(placed, path).typed);
     const all = [...repeatedKeys(placed, []), ...faults];
     all.forEach(report);
-    if (all.length === 0) result.valid.push({ kind, object: object as unknown as KubeObject, line: positionOf(placed.offset).line });
+    if (all.length === 0)
+      result.valid.push({ kind, object: object as unknown as KubeObject, line: positionOf(placed.offset).line });
   }
   result.faults.sort((a, b) => a.line - b.line || a.column - b.column);
   return result;
@@ -77,7 +78,13 @@ function objectsIn(document: Placed | Unreadable): (Placed | Unreadable)[] {
   if (document instanceof Unreadable) return [document];
   const { value, parts, offset } = document;
   if (Array.isArray(value) && value.some((item) => isRecord(item) && 'apiVersion' in item && 'kind' in item)) {
-    return [new Unreadable(offset, 'kubectl cannot read a bare list of objects', 'separate them with ---, or make them the items of a List')];
+    return [
+      new Unreadable(
+        offset,
+        'kubectl cannot read a bare list of objects',
+        'separate them with ---, or make them the items of a List',
+      ),
+    ];
   }
   const items = parts.get('items');
   const isList = isRecord(value) && typeof value.kind === 'string' && value.kind.endsWith('List');

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { LIMITS } from '@chandler/schema/validation';
 
@@ -22,7 +22,9 @@ export async function* readPaths(paths: string[]): AsyncGenerator<SourceFile> {
     if (given === '-') yield { name: '<stdin>', path: '', bytes: await readWithinLimit(process.stdin) };
     else if (!(await exists(given))) throw new Error(`${given}: no such file or folder`);
     else {
-      for await (const path of filesAt(given, true, seen)) {
+      for await (const path of (await stat(given)).isDirectory() ? manifestsIn(given) : [given]) {
+        if (seen.has(resolve(path))) continue;
+        seen.add(resolve(path));
         yield { name: path, path, bytes: await readWithinLimit(createReadStream(path)) };
       }
     }
@@ -30,21 +32,19 @@ export async function* readPaths(paths: string[]): AsyncGenerator<SourceFile> {
 }
 
 export async function exists(path: string): Promise<boolean> {
-  return stat(path).then(() => true, () => false);
+  return stat(path).then(
+    () => true,
+    () => false,
+  );
 }
 
-async function* filesAt(path: string, named: boolean, seen: Set<string>): AsyncGenerator<string> {
-  if (!named && !isManifestName(path) && !(await exists(path))) return;
-  const entry = await stat(path);
-  if (!entry.isDirectory() && !named && !(entry.isFile() && isManifestName(path))) return;
-  // Links may lead in a circle. A pipe has no real path.
-  const real = entry.isFIFO() ? path : await realpath(path);
-  if (seen.has(real)) return;
-  seen.add(real);
-  if (!entry.isDirectory()) yield path;
-  else {
-    const names = (await readdir(path)).filter((name) => !isPassedOver(name));
-    for (const name of names.sort()) yield* filesAt(join(path, name), false, seen);
+/** As for kubectl, a link to a file is followed and a link to a folder is not. */
+async function* manifestsIn(folder: string): AsyncGenerator<string> {
+  const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => !isPassedOver(name));
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) yield* manifestsIn(path);
+    else if (isManifestName(path) && (await stat(path)).isFile()) yield path;
   }
 }
 

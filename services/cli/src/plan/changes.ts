@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { classNameOf, DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { PAUSED_ANNOTATION } from '@chandler/controller';
+import { preview, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
+import { keyOf } from '@chandler/kube';
+import { changeFaults, fieldName } from '@chandler/schema/validation';
+import { editsBetween, fleetOf, type Edit, type Entry, type Objects } from './objects.ts';
+
+/** The gravest first. `retain`: the object goes and its data stays. */
+export const ACTIONS = ['delete', 'refused', 'downtime', 'retain', 'create', 'change'] as const;
+
+export interface Change extends Forecast {
+  kind: string;
+  namespace?: string;
+  name: string;
+  action: (typeof ACTIONS)[number];
+  /** The file and line. */
+  place?: string;
+  edits: Edit[];
+}
+
+/** What replacing `before` with `after` does to each object, for those to which it does anything. */
+export function changesBetween(
+  before: Objects,
+  after: Objects,
+  options: Omit<PreviewRequest, 'before' | 'after'>,
+): Change[] {
+  const rejections = new Map(after.entries().map(([id, entry]) => [id, rejectionOf(before.get(id), entry)]));
+  const accepted: Objects = new Map(
+    after.entries().map(([id, entry]) => [id, rejections.get(id) ? (before.get(id) ?? entry) : entry]),
+  );
+  const forecasts = preview({ ...options, before: fleetOf(before), after: fleetOf(accepted) });
+  // What would happen anyway is not this change's doing.
+  const anyway = preview({ ...options, before: fleetOf(before), after: fleetOf(before) });
+
+  const changes: Change[] = [];
+  for (const [id, entry] of new Map([...before, ...after])) {
+    const [old, next] = [before.get(id), after.get(id)];
+    const { kind, object, place } = entry;
+    const edits = old && next ? editsBetween(old.object, next.object) : [];
+    const foreseen = forecasts.get((accepted.get(id) ?? entry).object);
+    const untouched = old && next && edits.length === 0;
+    if (untouched && isDeepStrictEqual(foreseen, anyway.get(old.object))) continue;
+
+    const refusal = rejections.get(id) ?? pauseOf(entry);
+    const forecast: Forecast = refusal ? { effects: [], notes: [], refusal } : (foreseen ?? { effects: [], notes: [] });
+    if (untouched && kind === DatabaseClaim) forecast.notes.unshift(causeOf(object as DatabaseClaim, before, after));
+    const { namespace, name } = object.metadata;
+    changes.push({
+      kind: kind.kind,
+      namespace,
+      name,
+      action: actionOf(forecast, old, next),
+      place,
+      edits,
+      ...forecast,
+    });
+  }
+  noteClassUsers(changes, after);
+  const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
+  return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
+}
+
+function rejectionOf(old: Entry | undefined, { kind, object }: Entry): Forecast['refusal'] {
+  const faults = old ? changeFaults(kind, old.object, object) : [];
+  const said = faults.map(({ path, problem, fix }) => `${fieldName(path)} ${problem}; ${fix}`).join('. ');
+  const reason = said.includes('immutable') ? 'ImmutableField' : 'InvalidChange';
+  return said ? { reason, message: `the API server refuses the whole edit: ${said}` } : undefined;
+}
+
+/** A class is read by its claims, paused or not. */
+function pauseOf({ kind, object }: Entry): Forecast['refusal'] {
+  if (kind === DatabaseClass || object.metadata.annotations?.[PAUSED_ANNOTATION] !== 'true') return undefined;
+  return { reason: 'Paused', message: `nothing happens until the annotation ${PAUSED_ANNOTATION} is removed` };
+}
+
+function actionOf({ effects, refusal }: Forecast, old: Entry | undefined, next: Entry | undefined): Change['action'] {
+  const has = (wanted: string): boolean => effects.some(({ impact, call }) => impact === wanted || call?.do === wanted);
+  if (has('delete')) return 'delete';
+  if (refusal) return 'refused';
+  if (!next) return effects.length > 0 && !has('destructive') ? 'retain' : 'delete';
+  if (!old || has('create')) return 'create';
+  return has('disruptive') ? 'downtime' : 'change';
+}
+
+function causeOf(claim: DatabaseClaim, before: Objects, after: Objects): string {
+  const id = `${DatabaseClass.kind} ${classNameOf(claim)}`;
+  const sameClass = isDeepStrictEqual(before.get(id)?.object.spec, after.get(id)?.object.spec);
+  return `The claim is not edited: this follows from ${sameClass ? 'the other claims of its namespace' : `the change to ${id}`}.`;
+}
+
+function noteClassUsers(changes: Change[], after: Objects): void {
+  const changed = new Set(changes.filter(({ kind }) => kind === DatabaseClaim.kind).map(keyOf));
+  const users = Map.groupBy(fleetOf(after).claims, classNameOf);
+  for (const { name, edits, notes } of changes.filter(({ kind }) => kind === DatabaseClass.kind)) {
+    const keys = (users.get(name) ?? []).map(({ metadata }) => keyOf(metadata));
+    const [affected, spared] = [keys.filter((key) => changed.has(key)), keys.filter((key) => !changed.has(key))];
+    if (affected.length > 0) notes.push(`Claims of this class in this plan: ${affected.join(', ')}.`);
+    if (spared.length > 0) notes.push(`Nothing changes now for: ${spared.join(', ')}.`);
+    const placing = edits
+      .map(({ field }) => field)
+      .filter((field) => /^spec\.(region|roleArn|subnetGroup|kmsKey)$/.test(field));
+    if (placing.length > 0) notes.push(`Only new databases follow ${placing.join(', ')}.`);
+  }
+}

@@ -1,0 +1,64 @@
+import { execFile } from 'node:child_process';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { scratchFolder } from '@chandler/processes';
+import { toYaml } from '@chandler/schema';
+import { onTestFinished } from 'vitest';
+
+export const REPO = join(import.meta.dirname, '../../..');
+export const MAIN = join(REPO, 'services/cli/dist/main.js');
+
+/** Runs a program with no credentials and no settings but `env`. */
+export function execute(program, args, { cwd = REPO, input = '', env = {} } = {}) {
+  return new Promise((resolve) => {
+    const options = { cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env }, maxBuffer: Infinity };
+    const child = execFile(program, args, options, (error, out, err) => resolve({ code: error?.code ?? 0, out, err }));
+    child.stdin.on('error', () => undefined).end(input);
+  });
+}
+
+export const chandler = (args, options = {}) => execute(process.execPath, [MAIN, ...args], options);
+
+export async function chandlerJson(args, options = {}) {
+  const { code, out } = await chandler([...args, '--json'], options);
+  return { code, ...JSON.parse(out) };
+}
+
+/** Each file is given as its content, or as a list of objects. */
+export async function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, name)), { recursive: true });
+    await writeFile(join(folder, name), Array.isArray(content) ? toYaml(content) : content);
+  }
+}
+
+/** A folder that lasts for the test. */
+export async function folderWith(files) {
+  const folder = await scratchFolder('cli');
+  onTestFinished(() => folder[Symbol.asyncDispose]());
+  await writeFiles(folder.path, files);
+  return folder.path;
+}
+
+const apiVersion = 'infra.platform.example.com/v1alpha1';
+
+export const claim = (name, spec = {}, metadata = {}) => ({
+  apiVersion,
+  kind: 'DatabaseClaim',
+  metadata: { name, ...metadata },
+  spec: { engine: 'postgres', storageGB: 20, environment: 'staging', ...spec },
+});
+
+export const policy = (spec = {}, name = 'staging') => ({
+  apiVersion,
+  kind: 'DatabaseClass',
+  metadata: { name },
+  spec,
+});
+
+export const website = (name, spec = {}, metadata = {}) => ({
+  apiVersion: 'web.example.com/v1alpha1',
+  kind: 'Website',
+  metadata: { name, ...metadata },
+  spec: { image: 'nginx', ...spec },
+});

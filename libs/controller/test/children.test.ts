@@ -1,11 +1,12 @@
-import { ConfigMap, Secret } from '@chandler/kube';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConfigMap, Deployment, Secret } from '@chandler/kube';
 import { waitFor } from '@chandler/processes';
 import { describe } from 'vitest';
 import { keptFor, watch } from '../src/index.ts';
 import { isWatch, testsOnOneCluster } from './rig.ts';
 import { configMap, ready } from './widget.ts';
 
-const test = testsOnOneCluster(5);
+const test = testsOnOneCluster(8);
 const lagging = (proxy) => proxy.inject({ match: isWatch('configmaps'), before: () => new Promise(() => {}) });
 const secret = (metadata) => ({ apiVersion: 'v1', kind: 'Secret', metadata });
 
@@ -116,5 +117,94 @@ describe.concurrent('a kept child', () => {
       owners.push((await rig.kube.get(ConfigMap, rig.ref('data'))).metadata.ownerReferences?.length ?? 0);
     }
     expect(owners).toEqual([0, 1, 0]);
+  });
+});
+
+describe.concurrent('a field that another writer keeps changing', () => {
+  const contested = async (rig) => (await rig.events()).filter(({ reason }) => reason === 'FieldContested');
+  const applying = (kind, childOf) => ({
+    owns: [kind],
+    reconcile: async (widget, { apply }) => (await apply(childOf(widget)), ready),
+  });
+
+  test('is put back ever more slowly, and at once again when the fight is over', async ({ rig, expect }) => {
+    const windowMs = 4000;
+    const controller = applying(ConfigMap, () => configMap('child', 'ours'));
+    const { proxy } = await rig.start(controller, { CHANDLER_CONTENTION_WINDOW: `${windowMs}ms` });
+    await rig.sentinel();
+    const child = rig.ref('child');
+    async function round() {
+      await rig.kube.patch(ConfigMap, child, { data: { text: 'theirs' } });
+      await waitFor('the repair', async () => (await rig.kube.get(ConfigMap, child)).data.text === 'ours');
+    }
+    const requests = (method) =>
+      proxy.exchanges.filter((each) => each.method === method && each.path.includes('/configmaps/child'));
+
+    await round();
+    expect(await contested(rig)).toEqual([]);
+    for (let rounds = 1; rounds < 10; rounds++) await round();
+
+    const [previous, last] = requests('PATCH').slice(-2);
+    expect(last.at - previous.at).toBeGreaterThan(windowMs / 4);
+    expect(await contested(rig)).toMatchObject([
+      { type: 'Warning', message: expect.stringContaining('admin keeps changing .data.text of ConfigMap child') },
+    ]);
+
+    // Quiet time is the very condition here. Only a repair within a fight reads the child, to name the rival.
+    await sleep(2 * windowMs);
+    const reads = requests('GET').length;
+    for (let rounds = 0; rounds < 3; rounds++) await round();
+    expect(requests('GET')).toHaveLength(reads);
+  });
+
+  test('is named inside a list, and its neighbours are not blamed', async ({ rig, expect }) => {
+    const labels = { app: 'web' };
+    const template = { metadata: { labels }, spec: { containers: [{ name: 'web', image: 'ours' }] } };
+    const spec = { selector: { matchLabels: labels }, template };
+    await rig.start(
+      applying(Deployment, () => ({ ...secret({ name: 'web' }), apiVersion: 'apps/v1', kind: 'Deployment', spec })),
+    );
+    await rig.sentinel();
+    const patch = (manager, container) =>
+      rig.cluster.kubectl(
+        'patch',
+        'deployment/web',
+        `--namespace=${rig.namespace}`,
+        `--field-manager=${manager}`,
+        `--patch=${JSON.stringify({ spec: { template: { spec: { containers: [container] } } } })}`,
+      );
+    await patch('injector', { name: 'sidecar', image: 'sidecar' });
+
+    const [{ message }] = await waitFor('the Event', async () => {
+      await patch('image-updater', { name: 'web', image: 'theirs' });
+      const events = await contested(rig);
+      return events.length > 0 && events;
+    });
+
+    expect(message).toContain('image-updater keeps changing .spec.template.spec.containers[{"name":"web"}].image of');
+    expect(message).not.toContain('injector');
+  });
+
+  test('never holds back a new password, or the repair of another field', async ({ rig, expect }) => {
+    const childOf = ({ spec }) => ({
+      ...secret({ name: 'login' }),
+      data: { password: btoa(spec.text), user: btoa('app') },
+    });
+    await rig.start(applying(Secret, childOf), { CHANDLER_CONTENTION_WINDOW: '10h' });
+    await rig.create('a', 'first');
+    await rig.observed('a');
+    const read = async (key) => atob((await rig.kube.get(Secret, rig.ref('login'))).data[key]);
+    const spoil = (key) => rig.kube.patch(Secret, rig.ref('login'), { data: { [key]: btoa('theirs') } });
+    for (let rounds = 0; rounds < 5; rounds++) {
+      await spoil('password');
+      await waitFor('the repair', async () => (await read('password')) === 'first');
+    }
+
+    await spoil('user');
+    await expect.poll(() => read('user')).toBe('app');
+    await spoil('password');
+    await rig.edit('a', 'second');
+    await expect.poll(() => read('password')).toBe('second');
+    expect(await contested(rig)).toMatchObject([{ message: expect.stringContaining('.data.password of Secret') }]);
   });
 });

@@ -4,6 +4,7 @@ import type { Store } from '../cache/store.ts';
 import { StalledError } from '../status/outcome.ts';
 import { stillOwns, withSpecReclaimed } from './field-ownership.ts';
 import { belongsTo, controllerOf, keptFor } from './ownership.ts';
+import { beginRepair, type RepairOptions } from './repair.ts';
 
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 /** A digest of the manifest last applied. It tells when a value has changed or a field is no longer set. */
@@ -12,12 +13,11 @@ const DIGEST_ANNOTATION = 'platform.example.com/applied';
 const CREATE_ONLY = '1';
 const MAX_CONFLICTS = 5;
 
-export interface ApplyOptions<T extends KubeObject> {
+export interface ApplyOptions<T extends KubeObject> extends RepairOptions {
   kube: KubeClient;
   kind: Kind<T>;
   store: Store<T>;
   owner: Live;
-  fieldManager: string;
   keep: boolean;
   /** Marks our writes in the store, so that they do not wake us. */
   writer: object;
@@ -31,17 +31,25 @@ export async function applyChild<T extends KubeObject>(child: T, options: ApplyO
   const { metadata } = manifest;
   let live = store.get(metadata);
   let reclaimed = false;
+  let repaired: (() => void) | undefined;
 
   for (let conflicts = 0; ;) {
     if (live) assertOwned(live, owner);
-    const sameManifest = live?.metadata.annotations?.[DIGEST_ANNOTATION] === metadata.annotations?.[DIGEST_ANNOTATION];
+    const digest = live?.metadata.annotations?.[DIGEST_ANNOTATION];
+    const sameManifest = digest === metadata.annotations?.[DIGEST_ANNOTATION];
     const intact = live && stillOwns(fieldManager, live, manifest) && sameSecretData(live, manifest);
     if (live && sameManifest && intact && !reclaimed) return live;
+    // A writer that replaces the whole object drops the digest too.
+    if (live && !reclaimed && (sameManifest || digest === undefined)) {
+      repaired = await beginRepair(live, manifest, () => kube.get(kind, metadata, { signal }), options);
+      if (!repaired) return live;
+    }
 
     try {
       const resourceVersion = live?.metadata.resourceVersion ?? CREATE_ONLY;
       const applied = await kube.apply(kind, { ...manifest, metadata: { ...metadata, resourceVersion } }, { signal });
       store.record(applied, writer);
+      repaired?.();
       return applied;
     } catch (error) {
       if (isKubeError(error, 409) && ++conflicts < MAX_CONFLICTS) live = await kube.get(kind, metadata, { signal });

@@ -13,6 +13,7 @@ test('needs nothing set, and takes an empty variable for an unset one', () => {
     CHANDLER_RECONCILE_TIMEOUT: 120_000,
     CHANDLER_RESYNC_INTERVAL: 36_000_000,
     CHANDLER_DRAIN_TIMEOUT: 20_000,
+    CHANDLER_CONTENTION_WINDOW: 60_000,
   });
 });
 

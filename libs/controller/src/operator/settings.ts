@@ -44,6 +44,7 @@ export const OperatorSettings = z
     CHANDLER_RESYNC_INTERVAL: duration.prefault('10h'),
     // Within the 30 seconds that a Pod gets by default.
     CHANDLER_DRAIN_TIMEOUT: duration.prefault('20s'),
+    CHANDLER_CONTENTION_WINDOW: duration.prefault('1m'),
   })
   .refine(({ CHANDLER_BACKOFF_MIN: min = 0, CHANDLER_BACKOFF_MAX: max = Infinity }) => min <= max, {
     path: ['CHANDLER_BACKOFF_MIN'],

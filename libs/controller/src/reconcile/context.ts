@@ -1,6 +1,7 @@
-import type { Kind, KubeClient, KubeObject, Live } from '@chandler/kube';
+import type { Kind, KubeClient, KubeObject, Live, ObjectRef } from '@chandler/kube';
 import type { Logger } from '@chandler/telemetry';
 import { applyChild } from '../children/apply-child.ts';
+import type { Contention } from '../children/contention.ts';
 import { childKey } from '../children/prune-children.ts';
 import { removeChild } from '../children/remove-child.ts';
 import type { Context, Controller } from '../definition.ts';
@@ -28,6 +29,8 @@ export function contextFor(
     sources: Sources;
     kube: KubeClient;
     operatorName: string;
+    contention: Contention;
+    enqueue: (ref: ObjectRef) => void;
     signal: AbortSignal;
     log: Logger;
     event: (report: EventReport) => void;
@@ -35,7 +38,10 @@ export function contextFor(
     wanted: Set<string>;
   },
 ): AnyContext {
-  const { controller, sources, kube, operatorName: fieldManager, signal, log, event, wanted } = parts;
+  const { controller, sources, kube, operatorName: fieldManager, signal, log, event, wanted, enqueue } = parts;
+  const wake = (): void => {
+    enqueue(owner.metadata);
+  };
   return {
     signal,
     log,
@@ -60,14 +66,14 @@ export function contextFor(
         childKey(kind, { namespace: owner.metadata.namespace ?? child.metadata.namespace, name: child.metadata.name }),
       );
       const live = await applyChild(child, {
-        kube,
+        ...parts,
         kind,
         store,
         owner,
         fieldManager,
         keep,
+        wake,
         writer: controller,
-        signal,
       });
       return live as Live<typeof child>;
     },

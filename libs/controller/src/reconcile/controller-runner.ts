@@ -2,6 +2,7 @@ import type { KubeClient, ObjectRef } from '@chandler/kube';
 import { annotateSpan, describeError, tracedFrom, type Logger, type Meter } from '@chandler/telemetry';
 import { overriddenBackoff } from '../backoff.ts';
 import type { Caches } from '../cache/caches.ts';
+import { Contention } from '../children/contention.ts';
 import type { Controller } from '../definition.ts';
 import { EventRecorder } from '../events/event-recorder.ts';
 import type { OperatorSettings } from '../operator/settings.ts';
@@ -41,6 +42,7 @@ export function runnerFor<Services>(
     maxMs: settings.CHANDLER_BACKOFF_MAX,
   });
   let queue: WorkQueue | undefined;
+  const enqueue = (ref: ObjectRef): void => queue?.add(ref);
   const metrics = controllerMetrics(meter, { name, concurrency, queue: () => queue });
 
   function nextAfter(result: Result, log: Logger): Next {
@@ -87,11 +89,23 @@ export function runnerFor<Services>(
 
   return {
     controller,
-    enqueue: (ref) => queue?.add(ref),
+    enqueue,
     stuck: () => queue?.snapshot().runningMs.some((ms) => ms > timeoutMs + STUCK_AFTER_DEADLINE_MS) ?? false,
     start({ kube, services, signal }) {
       const events = new EventRecorder(kube, operatorName);
-      const machinery = { controller, services, sources, kube, events, operatorName, timeoutMs, signal };
+      const contention = new Contention(settings.CHANDLER_CONTENTION_WINDOW);
+      const machinery = {
+        controller,
+        services,
+        sources,
+        kube,
+        events,
+        contention,
+        enqueue,
+        operatorName,
+        timeoutMs,
+        signal,
+      };
       const started = new WorkQueue({
         concurrency,
         backoff,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findCondition, isKubeError, type KubeClient, type Live, type ObjectRef } from '@chandler/kube';
 import { describeError, type Logger } from '@chandler/telemetry';
+import type { Contention } from '../children/contention.ts';
 import { pruneChildren } from '../children/prune-children.ts';
 import type { Controller } from '../definition.ts';
 import type { EventRecorder, EventReport } from '../events/event-recorder.ts';
@@ -15,6 +16,8 @@ export interface Machinery<Services> {
   sources: Sources;
   kube: KubeClient;
   events: EventRecorder;
+  contention: Contention;
+  enqueue: (ref: ObjectRef) => void;
   operatorName: string;
   timeoutMs: number;
   /** Aborts when this replica stops leading. */

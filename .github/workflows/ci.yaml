@@ -21,11 +21,17 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The compatibility check reads earlier revisions.
+          fetch-depth: 0
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
       - run: .ci/run
+        env:
+          # One push can bring several commits.
+          CHANDLER_BASE_REVISION: ${{ github.event_name == 'push' && !github.event.created && !github.event.forced && github.event.before || '' }}
 
   # Every run builds and starts the images. Only a version tag publishes them.
   images:

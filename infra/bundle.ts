@@ -1,14 +1,7 @@
 import { rename } from 'node:fs/promises';
-import { build } from 'esbuild';
+import { build, type BuildOptions } from 'esbuild';
 
-const service = String(process.argv[2]);
-const bundle = `${service}/dist/main.js`;
-// Renamed into place, so that a process that is starting never reads half a bundle.
-const unfinished = `${bundle}.${process.pid}`;
-
-await build({
-  entryPoints: [`${service}/src/main.ts`],
-  outfile: unfinished,
+export const BUNDLE_OPTIONS: BuildOptions = {
   bundle: true,
   platform: 'node',
   target: 'node24',
@@ -18,5 +11,13 @@ await build({
   // Bundled CommonJS packages still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   logLevel: 'warning',
-});
-await rename(unfinished, bundle);
+};
+
+if (import.meta.main) {
+  const service = String(process.argv[2]);
+  const bundle = `${service}/dist/main.js`;
+  // Renamed into place, so that a process that is starting never reads half a bundle.
+  const unfinished = `${bundle}.${process.pid}`;
+  await build({ ...BUNDLE_OPTIONS, entryPoints: [`${service}/src/main.ts`], outfile: unfinished });
+  await rename(unfinished, bundle);
+}

@@ -11,6 +11,8 @@ export async function run(argv: string[]): Promise<void> {
   const program = new Command(name)
     .description('Check and preview changes to databases and websites, see how they stand, and write operators.')
     .version(manifest.version)
+    // Otherwise `new --version v1` would print ours, and succeed.
+    .enablePositionalOptions()
     .showHelpAfterError('Add --help to see how it is used.')
     .addHelpText('afterAll', '\nExit codes: 0 all is well, 1 something was found, 2 wrong usage or a failure.')
     .exitOverride();

@@ -2,11 +2,16 @@ import type { AddCommand } from '../command.ts';
 import { addPlan } from './plan.ts';
 import { addStatus } from './status.ts';
 import { addValidate } from './validate.ts';
+import { addInit } from './init.ts';
+import { addNew } from './new.ts';
+import { addUp } from './up.ts';
 
 /** In the order of `--help`. */
 export const COMMANDS: AddCommand[] = [
-  // One a line.
   addValidate,
   addPlan,
   addStatus,
+  addUp,
+  addInit,
+  addNew,
 ];

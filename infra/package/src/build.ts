@@ -1,0 +1,38 @@
+// Run by ../prepare.js from the repository's root, on Node 20 or later.
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+// eslint-disable-next-line @nx/enforce-module-boundaries -- the images' build has no project but the services and libraries
+import { BUNDLE_OPTIONS } from '../../bundle.ts';
+import { writeDeclarations } from './declarations.ts';
+import { keepFolders } from './keep-folders.ts';
+
+/** Each is imported as `chandler/<name>`. */
+const LIBRARIES = ['apis', 'controller', 'kube', 'processes', 'schema', 'telemetry', 'testing'];
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8')) as { dependencies: object };
+const dependencies = Object.keys(manifest.dependencies);
+const services = readdirSync('services').filter((name) => existsSync(`services/${name}/src/main.ts`));
+
+rmSync('dist', { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...BUNDLE_OPTIONS,
+    entryPoints: Object.fromEntries(services.map((name) => [`${name}/dist/main`, `services/${name}/src/main.ts`])),
+    outdir: 'services',
+  }),
+  build({
+    ...BUNDLE_OPTIONS,
+    entryPoints: ['infra/local/stack/src/main.ts'],
+    outdir: 'dist/stack',
+    plugins: [keepFolders('dist/stack')],
+  }),
+  build({
+    ...BUNDLE_OPTIONS,
+    entryPoints: Object.fromEntries(LIBRARIES.map((name) => [name, `libs/${name}/src/index.ts`])),
+    outdir: 'dist/libs',
+    // One copy of each class and kind, whichever library it is reached through; and the user's own Zod.
+    splitting: true,
+    external: dependencies,
+  }),
+]);
+writeDeclarations(LIBRARIES, dependencies);

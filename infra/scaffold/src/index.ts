@@ -1,0 +1,2 @@
+export type { KindRequest } from './names.ts';
+export { addKind, initProject, type Scaffolded } from './scaffold.ts';

@@ -173,6 +173,53 @@ data:
           -- An empty table would be encoded as a list.
           obj.metadata.annotations = next(annotations) and annotations or nil
           return obj
+  resource.customizations.health.medium.callepuzzle.com_SimplePod: |
+    -- The health of any of our kinds, from the standard conditions. Argo CD offers no string or math library here.
+    local status = obj.status or {}
+    local holding = {}
+    local ready = {}
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.status == "True" then holding[condition.type] = condition end
+      if condition.type == "Ready" then ready = condition end
+    end
+
+    -- First, because observedGeneration stays behind while an object is paused.
+    if holding.Paused then
+      return { status = "Suspended", message = holding.Paused.message }
+    end
+    -- Whatever the conditions say, they say it of an earlier spec.
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for the operator to see the latest spec" }
+    end
+    -- Degraded fails a sync, so it is kept for what only a person can mend.
+    if holding.Stalled then
+      return { status = "Degraded", message = holding.Stalled.message }
+    end
+    if holding.Ready and not holding.Reconciling then
+      return { status = "Healthy", message = ready.message }
+    end
+    return { status = "Progressing", message = (holding.Reconciling or ready).message }
+  resource.customizations.actions.medium.callepuzzle.com_SimplePod: |
+    discovery.lua: |
+      local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
+      return {
+        pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
+        resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
+      }
+    definitions:
+      - name: pause
+        action.lua: |
+          -- Git does not mention this annotation, so self-heal leaves it alone.
+          obj.metadata.annotations = obj.metadata.annotations or {}
+          obj.metadata.annotations["platform.example.com/paused"] = "true"
+          return obj
+      - name: resume
+        action.lua: |
+          local annotations = obj.metadata.annotations or {}
+          annotations["platform.example.com/paused"] = nil
+          -- An empty table would be encoded as a list.
+          obj.metadata.annotations = next(annotations) and annotations or nil
+          return obj
   resource.customizations.health.web.example.com_Website: |
     -- The health of any of our kinds, from the standard conditions. Argo CD offers no string or math library here.
     local status = obj.status or {}

@@ -13,3 +13,6 @@ database-worker:
 website-operator:
   uses: []
   settings: {}
+simple-pod-operator:
+  uses: []
+  settings: {}

@@ -3,7 +3,7 @@ groups:
   - name: chandler-controllers
     rules:
       - alert: ChandlerNoLeader
-        expr: group by (namespace, job) (max_over_time(up{job=~"database-claim-operator|website-operator"}[6h])) unless on (namespace, job) leader_election_master_status == 1
+        expr: group by (namespace, job) (max_over_time(up{job=~"database-claim-operator|website-operator|simple-pod-operator"}[6h])) unless on (namespace, job) leader_election_master_status == 1
         for: 5m
         labels:
           severity: critical
@@ -11,7 +11,7 @@ groups:
           summary: '{{ $labels.job }} has no leader, so it reconciles nothing.'
           runbook_url: docs/runbook-alerts.md#chandlernoleader
       - alert: ChandlerReplicaDown
-        expr: count by (namespace, job) (up{job=~"database-claim-operator|website-operator"} == 0)
+        expr: count by (namespace, job) (up{job=~"database-claim-operator|website-operator|simple-pod-operator"} == 0)
         for: 15m
         labels:
           severity: warning
@@ -19,7 +19,7 @@ groups:
           summary: '{{ $labels.job }} has replicas that do not answer scrapes.'
           runbook_url: docs/runbook-alerts.md#chandlerreplicadown
       - alert: ChandlerReconcilesFailing
-        expr: (sum by (namespace, job, controller) (increase(controller_runtime_reconcile_errors_total{job=~"database-claim-operator|website-operator"}[15m])) - sum by (namespace, job, controller) (increase(controller_runtime_terminal_reconcile_errors_total{job=~"database-claim-operator|website-operator"}[15m]))) / sum by (namespace, job, controller) (increase(controller_runtime_reconcile_total{job=~"database-claim-operator|website-operator"}[15m])) > 0.25
+        expr: (sum by (namespace, job, controller) (increase(controller_runtime_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) - sum by (namespace, job, controller) (increase(controller_runtime_terminal_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m]))) / sum by (namespace, job, controller) (increase(controller_runtime_reconcile_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) > 0.25
         for: 20m
         labels:
           severity: warning
@@ -27,7 +27,7 @@ groups:
           summary: Over a quarter of the reconciles of {{ $labels.controller }} fail.
           runbook_url: docs/runbook-alerts.md#chandlerreconcilesfailing
       - alert: ChandlerReconcilePanicked
-        expr: sum by (namespace, job, controller) (increase(controller_runtime_reconcile_panics_total{job=~"database-claim-operator|website-operator"}[15m])) > 0
+        expr: sum by (namespace, job, controller) (increase(controller_runtime_reconcile_panics_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) > 0
         for: 1m
         labels:
           severity: warning
@@ -35,7 +35,7 @@ groups:
           summary: A reconcile of {{ $labels.controller }} hit a bug.
           runbook_url: docs/runbook-alerts.md#chandlerreconcilepanicked
       - alert: ChandlerQueueBacklog
-        expr: sum by (namespace, job, controller) (workqueue_depth{job=~"database-claim-operator|website-operator", priority="0"}) > 20
+        expr: sum by (namespace, job, controller) (workqueue_depth{job=~"database-claim-operator|website-operator|simple-pod-operator", priority="0"}) > 20
         for: 15m
         labels:
           severity: warning

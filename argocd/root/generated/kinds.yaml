@@ -4,6 +4,8 @@ namespaced:
     kind: DatabaseClaim
   - group: infra.platform.example.com
     kind: DatabaseSnapshot
+  - group: medium.callepuzzle.com
+    kind: SimplePod
   - group: web.example.com
     kind: Website
 cluster:

@@ -25,6 +25,14 @@ view:
       - list
       - watch
   - apiGroups:
+      - medium.callepuzzle.com
+    resources:
+      - simplepods
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - web.example.com
     resources:
       - websites
@@ -48,6 +56,16 @@ edit:
       - infra.platform.example.com
     resources:
       - databasesnapshots
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - medium.callepuzzle.com
+    resources:
+      - simplepods
     verbs:
       - create
       - update

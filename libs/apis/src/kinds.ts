@@ -3,3 +3,4 @@ export { DatabaseClaim } from './database-claim.ts';
 export { DatabaseClass } from './database-class.ts';
 export { DatabaseSnapshot } from './database-snapshot.ts';
 export { Website } from './website.ts';
+export { SimplePod } from './simple-pod.ts';

@@ -1,0 +1,116 @@
+# Written by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: simplepods.medium.callepuzzle.com
+spec:
+  group: medium.callepuzzle.com
+  names:
+    kind: SimplePod
+    listKind: SimplePodList
+    plural: simplepods
+    singular: simplepod
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          description: A message, published in a ConfigMap.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 63
+            spec:
+              description: The desired state.
+              type: object
+              required:
+                - message
+              properties:
+                message:
+                  description: The text to publish.
+                  type: string
+                  minLength: 1
+                  maxLength: 1024
+            status:
+              description: What the controller last observed.
+              type: object
+              properties:
+                configMap:
+                  description: The ConfigMap that holds the message.
+                  type: string
+                observedGeneration:
+                  default: -1
+                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                conditions:
+                  description: The state of the object, one entry for each type.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                      reason:
+                        description: Why, as one CamelCase word for programs.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: Why, for people.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              default:
+                observedGeneration: -1

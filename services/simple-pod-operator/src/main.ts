@@ -1,0 +1,4 @@
+import { runOperator } from '@chandler/controller';
+import { simplePodOperator } from './index.ts';
+
+await runOperator(simplePodOperator);

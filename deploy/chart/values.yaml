@@ -122,4 +122,7 @@ serviceDefaults:
 
 # Overrides of serviceDefaults by service, such as `website-operator: { enabled: false }`.
 # database-worker starts from the `env` and `egress` of database-claim-operator, and is switched off with it.
-services: {}
+services:
+  # The subject of docs/tutorial.md.
+  simple-pod-operator:
+    enabled: false

@@ -10,15 +10,23 @@ spec:
     listKind: SimplePodList
     plural: simplepods
     singular: simplepod
+    categories:
+      - chandler
   scope: Namespaced
   versions:
     - name: v1alpha1
       served: true
       storage: true
       additionalPrinterColumns:
-        - name: Ready
+        - name: Command
           type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          jsonPath: .spec.command
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Exit
+          type: integer
+          jsonPath: .status.exitCode
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -26,7 +34,7 @@ spec:
         status: {}
       schema:
         openAPIV3Schema:
-          description: A message, published in a ConfigMap.
+          description: A command, run in a busybox Pod until it succeeds.
           type: object
           required:
             - spec
@@ -45,20 +53,36 @@ spec:
               description: The desired state.
               type: object
               required:
-                - message
+                - command
               properties:
-                message:
-                  description: The text to publish.
+                command:
+                  description: The program and its arguments, split at white space. There is no shell, and no quoting.
                   type: string
-                  minLength: 1
-                  maxLength: 1024
+                  maxLength: 4096
+                  x-kubernetes-validations:
+                    - rule: self.trim() != ''
+                      message: must not be blank; give a command such as ls
             status:
               description: What the controller last observed.
               type: object
               properties:
-                configMap:
-                  description: The ConfigMap that holds the message.
+                phase:
+                  description: How the command stands.
                   type: string
+                  enum:
+                    - Pending
+                    - Running
+                    - Succeeded
+                    - Failed
+                command:
+                  description: The command that phase is about, with single spaces.
+                  type: string
+                exitCode:
+                  description: The exit code of its latest finished run.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
                 observedGeneration:
                   default: -1
                   description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.

@@ -33,13 +33,14 @@ rules:
   - apiGroups:
       - ''
     resources:
-      - configmaps
+      - pods
     verbs:
       - get
       - list
       - watch
       - create
       - patch
+      - delete
   - apiGroups:
       - ''
     resources:

@@ -1,4 +1,4 @@
-import { nginxImage } from '@chandler/images';
+import { busyboxImage, nginxImage } from '@chandler/images';
 import { findCondition } from '@chandler/kube';
 import { startProgram } from '@chandler/processes';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -7,8 +7,9 @@ import { REPOSITORY, startPlatform } from '../src/index.ts';
 let platform;
 
 beforeAll(async () => {
-  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine')]);
-  const values = { serviceDefaults: { replicas: 1 }, services: { 'database-claim-operator': { enabled: false } } };
+  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), busyboxImage('latest')]);
+  const services = { 'database-claim-operator': { enabled: false }, 'simple-pod-operator': { enabled: true } };
+  const values = { serviceDefaults: { replicas: 1 }, services };
   platform = await startPlatform({ images, values });
 }, 300_000);
 afterAll(() => platform?.[Symbol.asyncDispose]());
@@ -79,4 +80,25 @@ test("an image that cannot be pulled makes it Stalled with the Pod's reason, whi
   await site.available();
   expect(await site.condition('Stalled')).toBeUndefined();
   expect(await outcomesOf(visitor)).toEqual(['200 nginx:1.27-alpine']);
+});
+
+// Here because it needs the same node, and no database.
+test("the example SimplePod's log lists the root folder, and each new command runs in its turn", async () => {
+  const namespace = await platform.node.namespace();
+  const kubectl = (...args) => platform.node.kubectl('--namespace', namespace, ...args);
+  const status = async () => JSON.parse(await kubectl('get', 'simplepod/simplepod-sample', '--output=json')).status;
+  const setCommand = (command) =>
+    kubectl('patch', 'simplepod/simplepod-sample', '--type=merge', '-p', JSON.stringify({ spec: { command } }));
+
+  await kubectl('apply', '--filename', `${REPOSITORY}/deploy/examples/simple-pod.yaml`);
+  await expect.poll(status).toMatchObject({ phase: 'Succeeded', exitCode: 0 });
+  const listing = (await kubectl('logs', 'simplepod-sample')).split('\n');
+  expect(listing).toEqual(expect.arrayContaining(['bin', 'dev', 'etc', 'proc', 'sys']));
+
+  await setCommand('false');
+  await expect.poll(status).toMatchObject({ phase: 'Failed', exitCode: 1 });
+
+  await setCommand('echo  $(KUBERNETES_SERVICE_HOST)  $$');
+  await expect.poll(status).toMatchObject({ phase: 'Succeeded' });
+  expect(await kubectl('logs', 'simplepod-sample')).toBe('$(KUBERNETES_SERVICE_HOST) $$\n');
 });

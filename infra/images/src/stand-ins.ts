@@ -38,8 +38,8 @@ export async function pauseImage(): Promise<Image> {
   return buildImage({ name: PAUSE_IMAGE, ...(await shellWith()), user: '65535:65535', entrypoint: ['sleep', 'inf'] });
 }
 
-export async function busyboxImage(): Promise<Image> {
-  return buildImage({ name: 'busybox:stable', ...(await shellWith()), command: ['sh'] });
+export async function busyboxImage(tag = 'stable'): Promise<Image> {
+  return buildImage({ name: `busybox:${tag}`, ...(await shellWith()), command: ['sh'] });
 }
 
 /** Debian's nginx, whatever the tag. Its page names the tag, so that a test can tell two of them apart. */

@@ -1,5 +1,5 @@
 import type { ObjectOf } from '@chandler/kube';
-import { defineKind } from '@chandler/schema';
+import { defineKind, field } from '@chandler/schema';
 import { z } from 'zod';
 
 export const SimplePod = defineKind({
@@ -7,15 +7,24 @@ export const SimplePod = defineKind({
   version: 'v1alpha1',
   kind: 'SimplePod',
   plural: 'simplepods',
-  description: 'A message, published in a ConfigMap.',
-  // Short enough to be a label's value, or part of a child's name.
+  categories: ['chandler'],
+  description: 'A command, run in a busybox Pod until it succeeds.',
+  // The name becomes a label's value.
   name: z.string().max(63),
   spec: z.object({
-    message: z.string().min(1).max(1024).describe('The text to publish.'),
+    command: field(z.string().max(4096), {
+      rules: [{ rule: "self.trim() != ''", message: 'must not be blank; give a command such as ls' }],
+    }).describe('The program and its arguments, split at white space. There is no shell, and no quoting.'),
   }),
   status: z.object({
-    configMap: z.string().optional().describe('The ConfigMap that holds the message.'),
+    phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed']).optional().describe('How the command stands.'),
+    command: z.string().optional().describe('The command that phase is about, with single spaces.'),
+    exitCode: z.int().optional().describe('The exit code of its latest finished run.'),
   }),
-  columns: [{ name: 'Ready', type: 'string', path: '.status.conditions[?(@.type=="Ready")].status' }],
+  columns: [
+    { name: 'Command', type: 'string', path: '.spec.command' },
+    { name: 'Phase', type: 'string', path: '.status.phase' },
+    { name: 'Exit', type: 'integer', path: '.status.exitCode' },
+  ],
 });
 export type SimplePod = ObjectOf<typeof SimplePod>;

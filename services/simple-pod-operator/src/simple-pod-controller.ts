@@ -1,20 +1,25 @@
 import { SimplePod } from '@chandler/apis';
 import { defineController } from '@chandler/controller';
-import { ConfigMap } from '@chandler/kube';
+import { Pod } from '@chandler/kube';
+import { outcomeOf, replacing, succeeded } from './outcome.ts';
+import { isOutdated, podFor, wordsOf } from './pod.ts';
 
 export const simplePodController = defineController({
   for: SimplePod,
-  // The RBAC comes from this list, and `apply` takes no other kind.
-  owns: [ConfigMap],
+  owns: [Pod],
+  removes: [Pod],
 
-  async reconcile({ metadata, spec }, { apply }) {
-    const name = `${metadata.name}-simple-pod`;
-    await apply({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, data: { message: spec.message } });
-    return {
-      state: 'ready',
-      reason: 'Published',
-      message: `ConfigMap ${name} holds the message`,
-      status: { configMap: name },
-    };
+  async reconcile(simplePod, { apply, cached, remove }) {
+    const { metadata, status } = simplePod;
+    const command = wordsOf(simplePod).join(' ');
+
+    // A Pod's command cannot be edited.
+    const pod = cached(Pod, metadata);
+    if (pod && isOutdated(pod, simplePod) && !(await remove(pod))) return replacing(command);
+
+    // Finished Pods get cleaned away, so it is the status that remembers.
+    if (status?.phase === 'Succeeded' && status.command === command) return succeeded(command);
+
+    return outcomeOf(await apply(podFor(simplePod)), command);
   },
 });

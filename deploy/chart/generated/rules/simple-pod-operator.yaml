@@ -23,13 +23,14 @@ namespaced:
   - apiGroups:
       - ''
     resources:
-      - configmaps
+      - pods
     verbs:
       - get
       - list
       - watch
       - create
       - patch
+      - delete
   - apiGroups:
       - ''
     resources:

@@ -12,7 +12,10 @@ export function writeDeclarations(libraries: string[], dependencies: string[]): 
     for (const { fileName: name } of ts.preProcessFile(text).importedFiles) {
       const within = (wanted: string): boolean => `${name}/`.startsWith(`${wanted}/`);
       if (name.startsWith('.')) reached.add(join(dirname(path), name.replace(/\.ts$/, '.d.ts')));
-      else if (!name.startsWith('node:') && ![...dependencies, ...libraries.map((each) => `chandler/${each}`)].some(within)) {
+      else if (
+        !name.startsWith('node:') &&
+        ![...dependencies, ...libraries.map((each) => `chandler/${each}`)].some(within)
+      ) {
         throw new Error(`${path} has types from ${name}; add it to the dependencies of the root's package.json`);
       }
     }

@@ -30,7 +30,9 @@ export function draftInRepository(root: string, request: KindRequest): Repositor
 
   const entry = (parse(draft.read(SERVICE_LIST), { merge: true }) as Record<string, { uses: string[] }>)[service];
   if (entry?.uses.length) {
-    throw new Error(`${service} needs ${entry.uses.join(', ')}, which the generated test lacks; choose another service`);
+    throw new Error(
+      `${service} needs ${entry.uses.join(', ')}, which the generated test lacks; choose another service`,
+    );
   }
   if (new RegExp(`\\btype ${kind}\\b`).test(draft.read('libs/apis/src/index.ts'))) {
     throw new Error(`@chandler/apis already exports a type ${kind}; choose another name`);

@@ -7,6 +7,8 @@ test.each([
   ['SimplePod', 'simplepods', 'simple-pod-operator', 'simplePodController'],
   ['DNSPolicy', 'dnspolicies', 'dns-policy-operator', 'dnsPolicyController'],
   ['S3Bucket', 's3buckets', 's3-bucket-operator', 's3BucketController'],
+  ['Gateway', 'gateways', 'gateway-operator', 'gatewayController'],
+  ['Schema', 'schemas', 'schema-operator', 'schemaController'],
   ['Class', 'classes', 'class-operator', 'classController'],
 ])('spells %s', (kind, plural, service, controller) => {
   expect(namesFor({ ...note, kind })).toMatchObject({ plural, service, controller });

@@ -1,5 +1,4 @@
 import { camelCase, kebabCase } from 'change-case';
-import pluralize from 'pluralize';
 import { z } from 'zod';
 
 export interface KindRequest {
@@ -39,6 +38,11 @@ const Request = z.object({
     .optional(),
 });
 
+/** Regular, as Kubernetes' own are: a dictionary would give `schemata`. */
+function regularPlural(word: string): string {
+  return `${word.replace(/(s|x|z|ch|sh)$/, '$1e').replace(/([^aeiou])y$/, '$1ie')}s`;
+}
+
 /** Throws with a line for each bad name. */
 export function namesFor(request: KindRequest): Names {
   const { error } = Request.safeParse(request, { reportInput: true });
@@ -48,7 +52,7 @@ export function namesFor(request: KindRequest): Names {
   }
   const { kind } = request;
   const file = kebabCase(kind);
-  const { plural = pluralize(file).replaceAll('-', ''), service = `${file}-operator` } = request;
+  const { plural = regularPlural(kind.toLowerCase()), service = `${file}-operator` } = request;
   return {
     ...request,
     plural,

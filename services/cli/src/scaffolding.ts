@@ -15,7 +15,7 @@ export function withKind(command: Command): Command {
     .argument('<group>', 'the API group, such as notes.example.com')
     .argument('<version>', 'such as v1alpha1')
     .argument('<kind>', 'such as Note')
-    .option('--plural <name>', 'by default the English plural of the kind')
+    .option('--plural <name>', 'by default the regular plural of the kind')
     .option(...JSON_OPTION);
 }
 

@@ -21,12 +21,18 @@ const SOURCES = {
   'a git URL': async () => `git+file://${(await freshClone(join(folder.path, 'clone'))).cwd}`,
 };
 
+async function installedFrom(source) {
+  const user = terminalIn(join(folder.path, `from ${source}`));
+  if (existsSync(user.cwd)) return user;
+  await mkdir(user.cwd);
+  await user.run('npm', 'install', '--prefix=.', await SOURCES[source]());
+  return user;
+}
+
 describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
   let user;
   beforeAll(async () => {
-    user = terminalIn(join(folder.path, `from ${source}`));
-    await mkdir(user.cwd);
-    await user.run('npm', 'install', '--prefix=.', await SOURCES[source]());
+    user = await installedFrom(source);
   });
 
   test('`up` reaches a working database, and a signal removes it', async () => {
@@ -69,14 +75,32 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
       'databaseclaims.infra.platform.example.com true function\n',
     );
   });
+});
 
-  test.runIf(source === 'npm pack')('`init` and `new` make a project that passes its checks untouched', async () => {
-    const project = terminalIn(join(folder.path, 'notes'));
-    await user.chandler('init', project.cwd, 'notes.example.com', 'v1alpha1', 'Note');
+describe('a project made by `init`', () => {
+  let tutorial, project;
+  beforeAll(async () => {
+    tutorial = await readFile(join(REPOSITORY, 'docs/tutorial.md'), 'utf8');
+    const args = /^npx chandler (init .*)/m.exec(tutorial)[1].split(' ');
+    const user = await installedFrom('npm pack');
+    project = terminalIn(join(folder.path, args[1]));
+    await user.chandler(...args.with(1, project.cwd));
     await project.run('npm', 'install');
-    await project.chandler('new', 'notes.example.com', 'v1', 'StickyNote');
+  });
 
+  test('passes its checks untouched, with a second kind too', async () => {
+    await project.chandler('new', 'notes.example.com', 'v1', 'Note');
     await project.run('npm', 'run', 'typecheck');
     expect(await project.run('npm', 'test')).toMatch(/Tests +10 passed/);
+  });
+
+  test('passes them at the end of the tutorial', async () => {
+    const files = [...tutorial.matchAll(/^```ts\n\/\/ (\S+)\n(.*?)^```/gms)];
+    expect(files).toHaveLength(3);
+    for (const [, path, text] of files) await writeFile(join(project.cwd, path), text);
+    await project.run('sed', '-i', 's/message: Hello/command: ls/', 'deploy/examples/simple-pod.yaml');
+
+    await project.run('npm', 'run', 'typecheck');
+    expect(await project.run('npm', 'test', '--', 'simple-pod.test')).toMatch(/Tests +1 passed/);
   });
 });

@@ -1,17 +1,10 @@
 import type { AddCommand } from '../command.ts';
-import { addPlan } from './plan.ts';
-import { addStatus } from './status.ts';
-import { addValidate } from './validate.ts';
 import { addInit } from './init.ts';
 import { addNew } from './new.ts';
+import { addPlan } from './plan.ts';
+import { addStatus } from './status.ts';
 import { addUp } from './up.ts';
+import { addValidate } from './validate.ts';
 
 /** In the order of `--help`. */
-export const COMMANDS: AddCommand[] = [
-  addValidate,
-  addPlan,
-  addStatus,
-  addUp,
-  addInit,
-  addNew,
-];
+export const COMMANDS: AddCommand[] = [addValidate, addPlan, addStatus, addUp, addInit, addNew];

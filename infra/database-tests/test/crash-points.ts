@@ -1,10 +1,10 @@
 import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import { waitFor } from '@chandler/processes';
+import { interceptWrites } from '@chandler/testing';
 import { expect } from 'vitest';
 import { logsIn, readRow, writeRow } from './sql.ts';
 
 export const ENGINES = ['postgres', 'mysql', 'redis'];
-export const MODES = ['killed before', 'killed after', 'reply lost'];
 
 const VERSIONS = { postgres: ['16', '17'], mysql: ['8.0', '8.4'], redis: ['7.0', '7.1'] };
 
@@ -186,40 +186,24 @@ export async function runOperation(world, { engine, operation, crash = undefined
   const tenant = await world.tenant();
   const prepared = await prepare?.(tenant, engine);
   const secret = await prepared?.secret();
-  const writes = [];
   const ofWorker = crash?.write.startsWith('worker');
-  let struck = false;
-
-  using faults = new DisposableStack();
-  for (const [proxy, nameOf] of namers(world, tenant)) {
-    const match = (exchange) => {
-      const name = nameOf(exchange);
-      if (name) writes.push(name);
-      return name !== undefined && name === crash?.write;
-    };
-    const strike = async () => {
-      if (crash.mode !== 'reply lost') await (ofWorker ? world.workers.pop() : world.operator).stop('SIGKILL');
-      await world.redis.flushall();
-      struck = true;
-    };
-    const early = crash?.mode === 'killed before';
-    faults.use(
-      proxy.inject({
-        match,
-        times: 1,
-        ...(early ? { before: strike, drop: 'request' } : { after: strike, drop: 'reply' }),
-      }),
-    );
-  }
+  using interception = interceptWrites(namers(world, tenant), crash, async ({ mode }) => {
+    if (mode !== 'reply lost') await (ofWorker ? world.workers.pop() : world.operator).stop('SIGKILL');
+    await world.redis.flushall();
+  });
+  const { writes } = interception;
 
   // Transitions last until the operator has reported them, so that every run makes the same writes.
   const release = tenant.aws.hold();
   const acted = await act(tenant, engine, prepared);
   const claim = prepared ?? acted;
-  void waitFor('a status', () => struck || writes.some((name) => name.includes('status'))).then(release, release);
+  void waitFor('a status', () => interception.struck || writes.some((name) => name.includes('status'))).then(
+    release,
+    release,
+  );
 
   if (crash) {
-    await waitFor(`the write "${crash.write}"`, () => struck, { timeoutMs: 30_000 });
+    await waitFor(`the write "${crash.write}"`, () => interception.struck, { timeoutMs: 30_000 });
     if (crash.mode !== 'reply lost')
       await (ofWorker ? world.startWorker() : world.restartOperator({ signal: 'SIGKILL', ...operator }));
   }
@@ -230,7 +214,7 @@ export async function runOperation(world, { engine, operation, crash = undefined
   });
 
   // Frees the engine, and spares later operators this claim.
-  faults.dispose();
+  interception[Symbol.dispose]();
   if (await claim.get()) {
     await claim.annotate('platform.example.com/paused', 'true');
     await tenant.aws.vanish(claim.identifier);

@@ -1,6 +1,7 @@
+import { crashPointsOf } from '@chandler/testing';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ENGINES, MODES, OPERATIONS, runOperation } from './crash-points.ts';
+import { ENGINES, OPERATIONS, runOperation } from './crash-points.ts';
 import { useWorld } from './world.ts';
 
 const WHOLE_MATRIX = process.env.CHANDLER_CHAOS === 'true';
@@ -41,7 +42,7 @@ test.for(CASES)(
   '$operation of $engine survives crashes at its writes',
   { timeout: 600_000 },
   async (each, { annotate }) => {
-    const all = writesOf.get(each).flatMap((write) => MODES.map((mode) => ({ write, mode })));
+    const all = crashPointsOf(writesOf.get(each));
     const size = { minLength: 1, maxLength: 1 };
     const [sample] = await fc.sample(fc.subarray(all, size), {
       seed: SEED * CASES.length + CASES.indexOf(each),

@@ -9,3 +9,5 @@ const operators = Object.keys(services).filter((name) => name.endsWith('-operato
 
 /** Matches our scrapes by `job`, the service's name: other operators export controller-runtime's metrics too. */
 export const OUR_JOBS = `job=~"${operators.join('|')}"`;
+/** Also the worker, which has neither controllers nor a leader. */
+export const OUR_SERVICES = `job=~"${Object.keys(services).join('|')}"`;

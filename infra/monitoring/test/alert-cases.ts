@@ -29,6 +29,10 @@ const quota = (used, limit) => ({
   [leader('chandler_database_quota_limit', 'class="production", resource="claims"')]: limit,
 });
 
+const unhealthy = (reason) => shop('jobs_unhealthy', `reason="${reason}"`);
+const worker = 'namespace="ops", job="database-worker"';
+const failed = (kind) => `chandler_database_jobs_total{${worker}, kind="${kind}", result="failed"}`;
+
 const region = 'account="own", region="eu-west-1"';
 const calls = (result, values) => ({
   [leader('chandler_aws_calls_total', `${region}, service="rds", result="ok"`)]: '0+20x90',
@@ -52,6 +56,7 @@ export const CASES = {
     quiet: {
       'one leader of three': replicas('1x90', '0x90', '0x90'),
       'a handover': replicas('1x87 0x2', '0x90', '0x90'),
+      'a worker, which has no leader': { [`up{${worker}}`]: '1x90' },
       "someone else's service": { 'up{namespace="ops", job="cert-manager"}': '1x90' },
     },
   },
@@ -124,6 +129,36 @@ export const CASES = {
     summary: 'Something keeps changing the mysql databases of shop in AWS.',
     fires: { 'a tug of war': { [drift]: '0+1x90' } },
     quiet: { 'one correction': { [drift]: '0x60 1x29' } },
+  },
+  ChandlerJobsWaiting: {
+    labels: { reason: 'NoWorker' },
+    summary: 'Rotations, snapshots and drills are waiting: NoWorker.',
+    fires: { 'no worker': { [unhealthy('NoWorker')]: '2x90' } },
+    quiet: {
+      'a restart of Redis': { [unhealthy('QueueUnavailable')]: '_x85 1x4' },
+      'a job that waits for its database': { [unhealthy('Waiting')]: '1x90' },
+    },
+  },
+  ChandlerJobFailing: {
+    labels: { claim_namespace: 'shop' },
+    summary: 'A job for a claim in shop keeps failing.',
+    fires: { 'a lasting failure': { [unhealthy('JobFailed')]: '1x90' } },
+    quiet: { 'a retry that worked': { [unhealthy('JobFailed')]: '_x70 1x10 stale' } },
+  },
+  ChandlerRotationFailing: {
+    labels: { kind: 'retire' },
+    summary: 'retire jobs keep failing, so a credential is outliving its term.',
+    fires: { 'hourly retries': { [failed('retire')]: '1x4 2x59 3x25', [unhealthy('JobFailed')]: '1x90' } },
+    quiet: {
+      'a retry that worked': { [failed('rotate')]: '1x4 2x85', [unhealthy('JobFailed')]: '1x10 stale' },
+      'failing snapshots': { [failed('snapshot')]: '0+1x90', [unhealthy('JobFailed')]: '1x90' },
+    },
+  },
+  ChandlerRestoreDrillFailed: {
+    labels: { claim_namespace: 'shop' },
+    summary: 'A backup of a claim in shop failed its restore drill.',
+    fires: { 'a failed drill': { [unhealthy('DrillFailed')]: '_x80 1x9' } },
+    quiet: { 'a later drill that passed': { [unhealthy('DrillFailed')]: '1x60 stale' } },
   },
   ChandlerAwsCallsFailing: {
     labels: { ...ofRegion, service: 'rds' },

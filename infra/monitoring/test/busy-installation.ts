@@ -1,18 +1,19 @@
 import { join } from 'node:path';
-import { DatabaseClaim } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim } from '@chandler/apis';
 import { findCondition } from '@chandler/kube';
 import { startLocalCloud } from '@chandler/local-cloud';
 import { waitFor } from '@chandler/processes';
-import { startControlPlane, startService, startVault } from '@chandler/testing';
+import { startControlPlane, startService, startValkey, startVault } from '@chandler/testing';
 import { startPrometheus } from './prometheus.ts';
 
 const REPO = join(import.meta.dirname, '../../..');
 const apiVersion = 'infra.platform.example.com/v1alpha1';
-const REPLICAS = { 'database-claim-operator': 3, 'website-operator': 1 };
+const REPLICAS = { 'database-claim-operator': 3, 'database-worker': 1, 'website-operator': 1 };
 
 /**
  * The built operators under a Prometheus, after enough has happened to give every metric data. `shop` ends with a Ready
- * claim that drifted, a blocked deletion and a claim over its quota; `blog` with one Ready claim.
+ * claim that drifted and cannot rotate, a blocked deletion and a claim over its quota; `blog` with one Ready claim, a
+ * snapshot and drills.
  */
 export async function startBusyInstallation(stack) {
   const cluster = stack.use(await startControlPlane({ crds: [`${REPO}/deploy/crds`], controllerManager: false }));
@@ -22,6 +23,7 @@ export async function startBusyInstallation(stack) {
   await cluster.apply([`${REPO}/deploy/rbac`]);
   const env = {
     ...cloud.env,
+    REDIS_URL: stack.use(await startValkey()).url,
     VAULT_ADDR: vault.url,
     VAULT_TOKEN: vault.token,
     CHANDLER_INSTALLATION: 'test',
@@ -39,23 +41,32 @@ export async function startBusyInstallation(stack) {
   const aws = cloud.region({ region });
   const spec = { region, quota: { claims: 2, storageGB: 100 } };
   await cluster.apply([{ apiVersion, kind: 'DatabaseClass', metadata: { name: 'staging' }, spec }]);
+  const drilling = { region, restoreDrills: { every: '10s' } };
+  await cluster.apply([{ apiVersion, kind: 'DatabaseClass', metadata: { name: 'drilling' }, spec: drilling }]);
   const reaches = (ref, type) =>
     waitFor(`${ref.name} to be ${type}`, async () => {
       const live = await cluster.kube.get(DatabaseClaim, ref);
       return findCondition(live, type)?.status === 'True' && live;
     });
-  async function claim(namespace, name, engine, becomes) {
+  async function claim(namespace, name, engine, becomes, className = 'staging') {
     const metadata = { namespace: await cluster.namespace(namespace), name };
-    const spec = { engine, storageGB: engine === 'redis' ? 1 : 20, environment: 'staging' };
+    const spec = { engine, storageGB: engine === 'redis' ? 1 : 20, environment: 'staging', className };
     await cluster.apply([{ apiVersion, kind: 'DatabaseClaim', metadata, spec }]);
     return reaches(metadata, becomes);
   }
 
   const orders = await claim('shop', 'orders', 'postgres', 'Synced');
   const doomed = await claim('shop', 'doomed', 'mysql', 'Synced');
-  await claim('blog', 'cache', 'redis', 'Synced');
+  await claim('blog', 'cache', 'redis', 'Synced', 'drilling');
   await claim('shop', 'surplus', 'postgres', 'Stalled');
   await cluster.kubectl('apply', '--namespace=shop', `--filename=${REPO}/deploy/examples/website.yaml`);
+
+  const metadata = { namespace: 'blog', name: 'before' };
+  await cluster.apply([{ apiVersion, kind: 'DatabaseSnapshot', metadata, spec: { claimName: 'cache' } }]);
+  // With no engine to log in to, this fails.
+  await cluster.kube.patch(DatabaseClaim, orders.metadata, {
+    metadata: { annotations: { [CLAIM_ANNOTATIONS.rotate]: 'now' } },
+  });
 
   aws.patch(orders.status.location.identifier, { PubliclyAccessible: true });
   aws.quotas.snapshots = 0;

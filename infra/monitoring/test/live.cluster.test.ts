@@ -67,6 +67,12 @@ test.each(alertRules().groups.flatMap(({ rules }) => rules))(
   },
 );
 
+test('the worker reports no inventory, which would look stale because it keeps none', async () => {
+  const metrics = await jobs['database-worker'][0].metrics();
+  expect(metrics).toContain('chandler_aws_calls_total{');
+  expect(metrics).not.toContain('chandler_aws_inventory_age_seconds{');
+});
+
 test("promtool accepts every replica's metrics", async () => {
   for (const replica of Object.values(jobs).flat()) {
     const input = await replica.metrics();

@@ -1,4 +1,4 @@
-import { OUR_JOBS } from '../jobs.ts';
+import { OUR_JOBS, OUR_SERVICES } from '../jobs.ts';
 import type { Alert } from './alert.ts';
 
 const BY_CONTROLLER = 'by (namespace, job, controller)';
@@ -16,7 +16,7 @@ export const controllerAlerts: Alert[] = [
   },
   {
     name: 'ChandlerReplicaDown',
-    expr: `count by (namespace, job) (up{${OUR_JOBS}} == 0)`,
+    expr: `count by (namespace, job) (up{${OUR_SERVICES}} == 0)`,
     for: '15m',
     severity: 'warning',
     summary: '{{ $labels.job }} has replicas that do not answer scrapes.',

@@ -2,6 +2,7 @@ import type { Alert } from './alert.ts';
 import { awsAlerts } from './aws.ts';
 import { controllerAlerts } from './controllers.ts';
 import { databaseAlerts } from './databases.ts';
+import { jobAlerts } from './jobs.ts';
 
 export interface AlertRule {
   alert: string;
@@ -28,6 +29,7 @@ export function alertRules(runbookUrl = 'docs/runbook-alerts.md'): AlertRules {
     groups: [
       { name: 'chandler-controllers', rules: controllerAlerts.map(rule) },
       { name: 'chandler-databases', rules: databaseAlerts.map(rule) },
+      { name: 'chandler-jobs', rules: jobAlerts.map(rule) },
       { name: 'chandler-aws', rules: awsAlerts.map(rule) },
     ],
   };

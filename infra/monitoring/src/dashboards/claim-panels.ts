@@ -75,6 +75,12 @@ export function claimRows(scope: string): Record<string, Panel[]> {
         queries: { claims: `${total(blocked, 'claim_namespace, reason')} > 0` },
       },
       {
+        title: 'Jobs held up, by reason',
+        description: 'Claims whose rotations, snapshots or drills fail or wait. Their JobsHealthy condition says more.',
+        type: 'table',
+        queries: { claims: `${total(`chandler_database_jobs_unhealthy{${scope}}`, 'claim_namespace, reason')} > 0` },
+      },
+      {
         title: 'Quota used',
         description: "A namespace's part of what its class allows. Only classes with a quota are shown.",
         type: 'table',

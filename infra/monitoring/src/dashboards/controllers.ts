@@ -1,4 +1,4 @@
-import { OUR_JOBS } from '../jobs.ts';
+import { OUR_SERVICES } from '../jobs.ts';
 import type { Board } from './grafana.ts';
 
 const CHOSEN = 'namespace="$namespace", job=~"$job"';
@@ -17,8 +17,8 @@ export const controllers: Board = {
   uid: 'chandler-controllers',
   title: 'Chandler / Controllers',
   variables: [
-    { title: 'Installed in', label: 'namespace', series: `up{${OUR_JOBS}}` },
-    { title: 'Service', label: 'job', series: `up{namespace="$namespace", ${OUR_JOBS}}`, many: true },
+    { title: 'Installed in', label: 'namespace', series: `up{${OUR_SERVICES}}` },
+    { title: 'Service', label: 'job', series: `up{namespace="$namespace", ${OUR_SERVICES}}`, many: true },
   ],
   rows: {
     Replicas: [
@@ -30,7 +30,7 @@ export const controllers: Board = {
       },
       {
         title: 'Leaders',
-        description: 'Each service should have exactly one. The others stand by.',
+        description: 'Each operator should have exactly one. The others stand by.',
         type: 'stat',
         redFrom: 2,
         queries: { '{{job}}': `sum by (job) (leader_election_master_status{${CHOSEN}})` },

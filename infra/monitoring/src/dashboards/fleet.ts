@@ -1,5 +1,6 @@
 import { claimRows, INSTALLATION, installationVariable } from './claim-panels.ts';
 import type { Board } from './grafana.ts';
+import { jobPanels } from './job-panels.ts';
 
 // Databases are made too seldom for a rate to say much.
 const timesToReady = `sum by (engine, le) (chandler_database_time_to_ready_seconds_bucket{${INSTALLATION}})`;
@@ -40,6 +41,7 @@ export const fleet: Board = {
         },
       },
     ],
+    Jobs: jobPanels,
     AWS: [
       {
         title: 'Calls',

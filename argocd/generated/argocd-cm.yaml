@@ -61,10 +61,16 @@ data:
   resource.customizations.actions.infra.platform.example.com_DatabaseClaim: |
     discovery.lua: |
       local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
-      return {
+      local actions = {
         pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
         resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
       }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      return actions
     definitions:
       - name: pause
         action.lua: |
@@ -79,6 +85,25 @@ data:
           -- An empty table would be encoded as a list.
           obj.metadata.annotations = next(annotations) and annotations or nil
           return obj
+      - name: rotate
+        action.lua: |
+          -- Any new value asks for one rotation. Git does not mention this annotation, so self-heal leaves it alone.
+          local os = require("os")
+          obj.metadata.annotations = obj.metadata.annotations or {}
+          obj.metadata.annotations["infra.platform.example.com/rotate"] = os.date("!%Y-%m-%dT%H:%M:%SZ")
+          return obj
+      - name: snapshot
+        action.lua: |
+          -- It has no owner and no tracking mark, so neither the claim's deletion nor a sync removes it.
+          local os = require("os")
+          local snapshot = {
+            apiVersion = obj.apiVersion,
+            kind = "DatabaseSnapshot",
+            -- Seconds, because a date would not fit after the longest name of a claim.
+            metadata = { name = obj.metadata.name .. "-" .. os.time(), namespace = obj.metadata.namespace },
+            spec = { claimName = obj.metadata.name },
+          }
+          return { { operation = "create", resource = snapshot } }
   resource.customizations.health.infra.platform.example.com_DatabaseClass: |
     -- The health of any of our kinds, from the standard conditions. Argo CD offers no string or math library here.
     local status = obj.status or {}
@@ -108,10 +133,16 @@ data:
   resource.customizations.actions.infra.platform.example.com_DatabaseClass: |
     discovery.lua: |
       local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
-      return {
+      local actions = {
         pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
         resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
       }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      return actions
     definitions:
       - name: pause
         action.lua: |
@@ -155,10 +186,16 @@ data:
   resource.customizations.actions.infra.platform.example.com_DatabaseSnapshot: |
     discovery.lua: |
       local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
-      return {
+      local actions = {
         pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
         resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
       }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      return actions
     definitions:
       - name: pause
         action.lua: |
@@ -249,10 +286,16 @@ data:
   resource.customizations.actions.web.example.com_Website: |
     discovery.lua: |
       local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
-      return {
+      local actions = {
         pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
         resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
       }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      return actions
     definitions:
       - name: pause
         action.lua: |

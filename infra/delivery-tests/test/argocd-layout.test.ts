@@ -60,6 +60,10 @@ describe.each(ENVIRONMENTS)('%s', (environment) => {
     expect(spec.destinations).toMatchObject([{ namespace: 'team-shop' }]);
     expect(spec).not.toHaveProperty('clusterResourceWhitelist');
     expect(JSON.stringify(spec.namespaceResourceWhitelist)).not.toMatch(/\*|Secret|ServiceAccount|rbac|argoproj/);
+    expect(spec.namespaceResourceWhitelist).toContainEqual({
+      group: 'infra.platform.example.com',
+      kind: 'DatabaseSnapshot',
+    });
   });
 
   test('deleting or pruning any Application removes no CRD, namespace, class or claim', () => {

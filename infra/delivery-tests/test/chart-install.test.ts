@@ -54,7 +54,7 @@ test('Pod Security restricted admits every replica, and would not admit less', a
   await expect(validateStrictly(cluster, [lax])).rejects.toThrow('would violate PodSecurity');
 });
 
-test('tenants write claims and Websites in their namespace, but no class and no status', async () => {
+test('tenants write claims, snapshots and Websites in their namespace, but no class and no status', async () => {
   for (const role of ['edit', 'view']) {
     await cluster.kubectl('create', 'rolebinding', role, `--clusterrole=${role}`, `--user=${role}`, '-n', 'team-a');
   }
@@ -65,6 +65,7 @@ test('tenants write claims and Websites in their namespace, but no class and no 
 
   const answers = {
     'edit create databaseclaims -n team-a': true,
+    'edit create databasesnapshots -n team-a': true,
     'edit delete websites -n team-a': true,
     'edit patch websites --subresource=scale -n team-a': true,
     'edit create databaseclaims -n default': false,

@@ -1,4 +1,4 @@
-import { DatabaseClaim } from '@chandler/apis';
+import { DatabaseClaim, DatabaseSnapshot } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { APPLICATION_STATES } from './application-states.ts';
@@ -43,6 +43,7 @@ test.each(['string.len("a")', '("a"):len()', 'math.floor(1)', 'os.time()'])('the
 test('an object that no operator has seen is Progressing', async () => {
   await serverSideApply(cluster, [policy, claim, site]);
   for (const manifest of [policy, claim, site]) await becomes(manifest, 'Progressing', /Waiting for the operator/);
+  expect(await offeredActions(await liveOf(cluster, claim))).toEqual(['pause']);
 });
 
 test('a claim and a Website are Progressing, with the reason, until they serve', async () => {
@@ -73,6 +74,44 @@ test('a database that is full is Degraded though it still answers, and recovers'
   await becomes(claim, 'Healthy');
 });
 
+test('the action rotate changes only an annotation, and the claim gets a new credential', async () => {
+  const live = await liveOf(cluster, claim);
+  const { metadata, spec } = await runAction('rotate', live);
+  expect(spec).toEqual(live.spec);
+  await cluster.kube.patch(DatabaseClaim, claim.metadata, { metadata: { annotations: metadata.annotations } });
+  await expect
+    .poll(async () => (await liveOf(cluster, claim)).status.secretRevision)
+    .not.toBe(live.status.secretRevision);
+  await becomes(claim, 'Healthy');
+});
+
+test('the action snapshot makes a DatabaseSnapshot, which is Progressing until AWS has it', async () => {
+  const live = await liveOf(cluster, claim);
+  const [{ operation, resource }, ...more] = await runAction('snapshot', live);
+  expect([operation, more]).toEqual(['create', []]);
+  const release = installation.cloud.region().hold();
+  await cluster.kube.create(DatabaseSnapshot, resource);
+  await becomes(resource, 'Progressing', /creating/);
+  release();
+  await becomes(resource, 'Healthy', /is available/);
+  expect(await offeredActions(await liveOf(cluster, resource))).toEqual(['pause']);
+
+  const [longest] = await runAction('snapshot', { ...live, metadata: { namespace, name: 'n'.repeat(241) } });
+  await cluster.kube.create(DatabaseSnapshot, longest.resource);
+  await becomes(longest.resource, 'Progressing', /has no database yet/);
+});
+
+test('a DatabaseSnapshot that names the snapshot of another claim is Degraded', async () => {
+  const taken = (await cluster.kube.list(DatabaseSnapshot, { namespace })).find(
+    ({ status }) => status.phase === 'Ready',
+  );
+  const { apiVersion, kind, metadata } = taken;
+  await cluster.kubectl('delete', kind, metadata.name, `--namespace=${namespace}`);
+  const reused = { apiVersion, kind, metadata: { namespace, name: metadata.name }, spec: { claimName: 'orphan' } };
+  await serverSideApply(cluster, [reused]);
+  await becomes(reused, 'Degraded', /was taken of the claim test-db/);
+});
+
 describe.each(EDITS)('a %s', (kind, manifest, edit, laterEdit) => {
   const target = [kind, manifest.metadata.name, `--namespace=${namespace}`, '--type=merge', '--output=json'];
   const patch = async (body) =>
@@ -81,7 +120,8 @@ describe.each(EDITS)('a %s', (kind, manifest, edit, laterEdit) => {
   /** Runs an action on the live object, and sends back the annotations, which are all that it may change. */
   async function act(name) {
     const live = await liveOf(cluster, manifest);
-    expect(await offeredActions(live)).toEqual([name]);
+    const others = kind === 'DatabaseClaim' && name === 'pause' ? ['rotate', 'snapshot'] : [];
+    expect((await offeredActions(live)).sort()).toEqual([name, ...others]);
     const { metadata, ...rest } = await runAction(name, live);
     const untouched = await runLua('return obj', live);
     expect({ ...rest, metadata: { ...metadata, annotations: {} } }).toEqual({

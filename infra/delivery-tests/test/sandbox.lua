@@ -21,5 +21,6 @@ local globals = { obj = dofile(arg[2]), table = table }
 for _, name in ipairs({ "assert", "error", "ipairs", "next", "pairs", "select", "tonumber", "tostring", "type" }) do
   globals[name] = _G[name]
 end
+globals.require = function(name) return assert(({ os = { date = os.date, time = os.time } })[name]) end
 getmetatable("").__index = nil
 print(json(setfenv(assert(loadfile(arg[1])), globals)()))

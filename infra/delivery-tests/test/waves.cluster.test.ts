@@ -32,7 +32,7 @@ describe.each(ENVIRONMENTS)('%s, applied in waves', (environment) => {
       if (ofKind(wave, 'DatabaseClaim').length > 0) secretAfterItsWave = await cluster.kube.get(Secret, CREDENTIALS);
     });
     expect(applied.slice(-3).map(idOf)).toEqual([`DatabaseClass/${environment}`, idOf(claim()), idOf(site())]);
-    expect(secretAfterItsWave.data).toHaveProperty([site().spec.env[0].valueFrom.secretKeyRef.key]);
+    expect(secretAfterItsWave.data).toHaveProperty('uri');
     for (const operator of installation.operators.values()) expect(operator.output()).not.toMatch(/forbidden/i);
   });
 
@@ -58,7 +58,7 @@ describe.each(ENVIRONMENTS)('%s, applied in waves', (environment) => {
     const before = await snapshot();
     await serverSideApply(cluster, applied);
     expect(await snapshot()).toEqual(before);
-    expect((await liveOf(cluster, site())).spec.env).toEqual(site().spec.env);
+    expect((await liveOf(cluster, site())).spec.databases).toEqual(site().spec.databases);
   });
 
   test.runIf(environment === 'staging')('neither Git nor the operator undoes an autoscaler', async () => {

@@ -5,6 +5,8 @@ import { valuesSchemaFile } from '../values-schema.ts';
 import { RootValues } from './values.ts';
 
 const ACTIONS = ['pause', 'resume'];
+/** discovery.lua says when each is offered. */
+const OWN_ACTIONS: Record<string, string[]> = { DatabaseClaim: ['rotate', 'snapshot'] };
 
 export function argocdFiles(): GeneratedFile[] {
   const inScope = (wanted: string): object[] =>
@@ -23,17 +25,21 @@ export function argocdFiles(): GeneratedFile[] {
 /** Keys of argocd-cm. They take no wildcard, so each kind gets its own copy of the scripts. */
 function customizations(): Record<string, string> {
   const health = source('argocd/health/resource.lua');
-  const actions = toYaml([
-    {
-      'discovery.lua': source('argocd/actions/discovery.lua'),
-      definitions: ACTIONS.map((name) => ({ name, 'action.lua': source(`argocd/actions/${name}.lua`) })),
-    },
-  ]);
+  const actions = (kind: string): string =>
+    toYaml([
+      {
+        'discovery.lua': source('argocd/actions/discovery.lua'),
+        definitions: [...ACTIONS, ...(OWN_ACTIONS[kind] ?? [])].map((name) => ({
+          name,
+          'action.lua': source(`argocd/actions/${name}.lua`),
+        })),
+      },
+    ]);
   return Object.fromEntries([
     ['resource.customizations.health.argoproj.io_Application', source('argocd/health/application.lua')],
     ...KINDS.flatMap(({ group, kind }): [string, string][] => [
       [`resource.customizations.health.${group}_${kind}`, health],
-      [`resource.customizations.actions.${group}_${kind}`, actions],
+      [`resource.customizations.actions.${group}_${kind}`, actions(kind)],
     ]),
   ]);
 }

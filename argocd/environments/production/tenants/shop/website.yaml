@@ -8,9 +8,5 @@ metadata:
 spec:
   image: nginx:1.27-alpine
   replicas: 3
-  env:
-    - name: DATABASE_URL
-      valueFrom:
-        secretKeyRef:
-          name: orders-credentials
-          key: uri
+  databases:
+    - name: orders

@@ -8,9 +8,5 @@ metadata:
 spec:
   image: nginx:1.27-alpine
   # replicas is left out, so that an autoscaler or `kubectl scale` can set it.
-  env:
-    - name: DATABASE_URL
-      valueFrom:
-        secretKeyRef:
-          name: orders-credentials
-          key: uri
+  databases:
+    - name: orders

@@ -1,9 +1,10 @@
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
-import { psqlImage } from '@chandler/images';
+import { nginxImage, psqlImage } from '@chandler/images';
 import { findCondition } from '@chandler/kube';
 import { scratchFolder } from '@chandler/processes';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { PLATFORM_NAMESPACE, REPOSITORY, startPlatform } from '../src/index.ts';
+import { outcomesOf, visit } from './visits.ts';
 
 const EXAMPLE = `${REPOSITORY}/deploy/examples/database-claim.yaml`;
 
@@ -15,7 +16,7 @@ const untilReady = (namespace) => kubectl(namespace, 'wait --for condition=Ready
 
 beforeAll(async () => {
   psql = await psqlImage();
-  platform = await startPlatform({ images: [psql] });
+  platform = await startPlatform({ images: [psql, await nginxImage()] });
 }, 300_000);
 afterAll(() => platform?.[Symbol.asyncDispose]());
 
@@ -41,9 +42,9 @@ async function queryFromPod(namespace, query) {
   return output.trim();
 }
 
-test('the operators run from our images under their ServiceAccounts, where Pod Security is restricted', async () => {
+test('the services run from our images under their ServiceAccounts, where Pod Security is restricted', async () => {
   const { items } = await get(PLATFORM_NAMESPACE, 'pods');
-  for (const service of ['database-claim-operator', 'website-operator']) {
+  for (const service of ['database-claim-operator', 'database-worker', 'website-operator']) {
     const pods = items.filter(({ spec }) => spec.serviceAccountName === service);
     const running = { image: `localhost/chandler/${service}:dev`, ready: true, restartCount: 0 };
     expect(pods.map(({ status }) => status.containerStatuses[0])).toMatchObject([running, running, running]);
@@ -66,6 +67,42 @@ test('a Pod logs in with the Secret of a claim, for which the operator logged in
     { service_account_name: 'database-claim-operator', service_account_namespace: PLATFORM_NAMESPACE },
   ]);
 });
+
+test('a bound Website serves throughout a rotation, and its new Pods hold the new credential', async () => {
+  const { node } = platform;
+  const namespace = await applyClaim();
+  const spec = { image: 'nginx:1.27-alpine', replicas: 2, databases: [{ name: 'test-db' }] };
+  await node.apply([
+    { apiVersion: 'web.example.com/v1alpha1', kind: 'Website', metadata: { namespace, name: 'shop' }, spec },
+  ]);
+  const available = () => kubectl(namespace, 'wait --for condition=Available website/shop --timeout 100s');
+  const pods = async () => (await get(namespace, 'pods')).items.map(({ metadata }) => metadata.name);
+  /** The Secret's uri, once each Pod has been seen to hold it and the authorities. */
+  async function heldUri() {
+    const { data } = await get(namespace, 'secret test-db-credentials');
+    const script = 'echo "$DATABASE_URL"; cat "$DATABASE_CA_FILE"';
+    const held = await Promise.all(
+      (await pods()).map((pod) => node.kubectl('exec', '--namespace', namespace, pod, '--', 'sh', '-c', script)),
+    );
+    expect(held.map((text) => text === `${atob(data.uri)}\n${atob(data['ca.crt'])}`)).toEqual([true, true]);
+    return data.uri;
+  }
+
+  await available();
+  const [first, firstUri] = [await pods(), await heldUri()];
+  const url = `http://${(await get(namespace, 'service shop')).spec.clusterIP}`;
+  await expect.poll(() => node.run('curl', '-fsm2', url)).toContain('Welcome to nginx');
+  await using visitor = await visit(node, url);
+
+  await kubectl(namespace, 'annotate databaseclaim test-db infra.platform.example.com/rotate=now');
+  const oldPods = async () => (await pods()).filter((pod) => first.includes(pod));
+  await expect.poll(oldPods, { interval: 500, timeout: 100_000 }).toEqual([]);
+  await available();
+
+  expect(await outcomesOf(visitor)).toEqual(['200 nginx:1.27-alpine']);
+  expect((await heldUri()) === firstUri).toBe(false);
+  expect(await queryFromPod(namespace, 'select 6 * 7')).toBe('42');
+}, 240_000);
 
 test("deleting the leader's Pod while AWS has its create call loses nothing", async () => {
   const { cloud } = platform;

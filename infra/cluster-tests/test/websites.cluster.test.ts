@@ -1,8 +1,8 @@
 import { busyboxImage, nginxImage } from '@chandler/images';
 import { findCondition } from '@chandler/kube';
-import { startProgram } from '@chandler/processes';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { REPOSITORY, startPlatform } from '../src/index.ts';
+import { outcomesOf, visit } from './visits.ts';
 
 let platform;
 
@@ -36,19 +36,8 @@ async function exampleSite() {
     podImages: async () => (await get('pods')).items.map(({ spec }) => spec.containers[0].image),
     setImage: (image) =>
       kubectl('patch', 'website/hello-ceytech', '--type=merge', '-p', JSON.stringify({ spec: { image } })),
-    async visit() {
-      const options = { namespaces: node.network.namespaces, stopSignal: 'SIGTERM' };
-      const visitor = startProgram(process.execPath, [`${import.meta.dirname}/visitor.ts`, url], options);
-      await visitor.ready(visitor.output);
-      return visitor;
-    },
+    visit: () => visit(node, url),
   };
-}
-
-async function outcomesOf(visitor) {
-  expect(await Promise.race([visitor.exited, 'still visiting'])).toBe('still visiting');
-  await visitor.stop();
-  return [...new Set(visitor.output().trim().split('\n'))];
 }
 
 test('the example Website answers through its Service, and drops no request during an image change', async () => {

@@ -2,10 +2,17 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { LocalCloud } from '@chandler/local-cloud';
 import { runProgram } from '@chandler/processes';
-import { startService, type ControlPlane, type Network, type Service, type Vault } from '@chandler/testing';
+import {
+  startService,
+  type ControlPlane,
+  type Network,
+  type Service,
+  type Valkey,
+  type Vault,
+} from '@chandler/testing';
 import { inRepository } from './repository.ts';
 
-export const OPERATORS = ['database-claim-operator', 'website-operator'] as const;
+export const OPERATORS = ['database-claim-operator', 'database-worker', 'website-operator'] as const;
 export type OperatorName = (typeof OPERATORS)[number];
 
 export interface Surroundings {
@@ -13,6 +20,7 @@ export interface Surroundings {
   folder: string;
   cluster: ControlPlane;
   vault: Vault;
+  valkey: Valkey;
   cloud: LocalCloud;
   /** The node's, if there is one. Databases' endpoints are then addresses in it. */
   network: Network | undefined;
@@ -29,17 +37,18 @@ export async function copyBundles(folder: string): Promise<void> {
 }
 
 export function startOperator(name: OperatorName, surroundings: Surroundings): Promise<Service> {
-  const { folder, cluster, vault, cloud, network } = surroundings;
+  const { folder, cluster, vault, valkey, cloud, network } = surroundings;
   const settings = {
     ...databaseSettings(surroundings),
     ...(network && { VAULT_ADDR: network.urlInside(vault.url), AWS_ENDPOINT_URL: network.urlInside(cloud.url) }),
+    REDIS_URL: network?.urlInside(valkey.url) ?? valkey.url,
     CHANDLER_INSTALLATION: 'local',
   };
   return startService(cluster, {
     main: join(folder, 'services', name, 'main.js'),
     serviceAccount: name,
     network,
-    env: { HOME: folder, ...(name === 'database-claim-operator' && settings) },
+    env: { HOME: folder, ...(name.startsWith('database-') && settings) },
   });
 }
 

@@ -11,10 +11,7 @@ export function quote(word: string): string {
 }
 
 /** Writes the file that points a shell at the stack, and returns its path. Tokens go there, never to the terminal. */
-export async function writeShellFile(
-  { folder, cluster, vault, network }: Surroundings,
-  valkeyUrl: string,
-): Promise<string> {
+export async function writeShellFile({ folder, cluster, vault, valkey, network }: Surroundings): Promise<string> {
   const bin = join(folder, 'bin');
   await mkdir(bin);
   const script = (name: string, command: string): Promise<void> =>
@@ -35,7 +32,7 @@ export async function writeShellFile(
     KUBERC: 'off',
     VAULT_ADDR: vault.url,
     VAULT_TOKEN: vault.token,
-    REDIS_URL: valkeyUrl,
+    REDIS_URL: valkey.url,
   };
   const lines = [
     `export PATH=${quote(bin)}:"$PATH"`,

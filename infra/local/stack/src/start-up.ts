@@ -63,7 +63,7 @@ export async function startUp({ lifetime, supervisor, folder, logs, withNode }: 
     lifetime.run(() => copyBundles(folder)),
   ]);
   const { network } = cluster;
-  const surroundings = { folder, cluster, vault, cloud, network };
+  const surroundings = { folder, cluster, vault, valkey, cloud, network };
 
   await lifetime.run(() => applyRules(cluster));
   progress('Applied', 'deploy/crds, deploy/rbac, deploy/policies');
@@ -88,7 +88,7 @@ export async function startUp({ lifetime, supervisor, folder, logs, withNode }: 
   progress(`Website ${EXAMPLE_WEBSITE.name}`, website);
 
   await lifetime.run(() => writeOperatorFile(surroundings));
-  const shellFile = await lifetime.run(() => writeShellFile(surroundings, valkey.url));
+  const shellFile = await lifetime.run(() => writeShellFile(surroundings));
   console.log(instructions({ shellFile, secret, logs, operators, withNode }));
 }
 

@@ -9,8 +9,14 @@ it('runs the example Website with --node, prints commands that work, and leaves 
   const printed = await stack.paste(stack.commands(), 'select 6 * 7 as answer;');
   expect(printed).toMatch(/test-db .*Ready.*hello-ceytech.*Welcome to nginx.*answer.*42/s);
   for (const [, metrics] of stack.output().matchAll(/ {2}metrics +(.*)/g)) {
-    expect(await (await fetch(metrics)).text()).toContain('leader_election_master_status');
+    expect(await (await fetch(metrics)).text()).toContain('process_resident_memory_bytes');
   }
+
+  const rotation = [
+    'kubectl annotate databaseclaim test-db infra.platform.example.com/rotate=now',
+    "kubectl wait databaseclaim test-db --for 'jsonpath={.status.rotation.lastAt}' --timeout 60s",
+  ];
+  expect(await stack.paste([stack.commands()[0], ...rotation])).toContain('condition met');
 
   stack.signalGroup('SIGINT');
   await stack.closed;

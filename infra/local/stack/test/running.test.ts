@@ -48,12 +48,20 @@ describe('two stacks at once', () => {
     expect(secrets.split('\n').map((secret) => first.output().includes(secret))).toEqual([false, false, false]);
   });
 
-  it("say where each operator's log and metrics are", async () => {
+  it('have a worker, which rotates a credential on request', async () => {
+    const user = () => inShell(first, `kubectl get secret test-db-credentials -o jsonpath='{.data.username}'`);
+    const before = await user();
+    await inShell(first, 'kubectl annotate databaseclaim test-db infra.platform.example.com/rotate=now');
+    await expect.poll(user, { interval: 500 }).not.toBe(before);
+    expect(await first.paste(first.commands(), 'select count(*) + 42 from mine')).toContain('42');
+  });
+
+  it("say where each service's log and metrics are", async () => {
     const places = [...first.output().matchAll(/ {2}log +(.*)\n {2}metrics +(.*)/g)];
-    expect(places).toHaveLength(2);
+    expect(places).toHaveLength(3);
     for (const [, log, metrics] of places) {
       expect(await readFile(log, 'utf8')).toContain('"level":"info"');
-      expect(await (await fetch(metrics)).text()).toContain('leader_election_master_status');
+      expect(await (await fetch(metrics)).text()).toContain('process_resident_memory_bytes');
     }
   });
 

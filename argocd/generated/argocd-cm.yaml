@@ -239,10 +239,16 @@ data:
   resource.customizations.actions.medium.callepuzzle.com_SimplePod: |
     discovery.lua: |
       local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
-      return {
+      local actions = {
         pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
         resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
       }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      return actions
     definitions:
       - name: pause
         action.lua: |

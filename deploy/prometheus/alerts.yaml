@@ -11,7 +11,7 @@ groups:
           summary: '{{ $labels.job }} has no leader, so it reconciles nothing.'
           runbook_url: docs/runbook-alerts.md#chandlernoleader
       - alert: ChandlerReplicaDown
-        expr: count by (namespace, job) (up{job=~"database-claim-operator|website-operator|simple-pod-operator"} == 0)
+        expr: count by (namespace, job) (up{job=~"database-claim-operator|database-worker|website-operator|simple-pod-operator"} == 0)
         for: 15m
         labels:
           severity: warning
@@ -92,6 +92,40 @@ groups:
         annotations:
           summary: Something keeps changing the {{ $labels.engine }} databases of {{ $labels.claim_namespace }} in AWS.
           runbook_url: docs/runbook-alerts.md#chandlerdriftrecurring
+  - name: chandler-jobs
+    rules:
+      - alert: ChandlerJobsWaiting
+        expr: max by (namespace, reason) (chandler_database_jobs_unhealthy{reason=~"QueueUnavailable|NoWorker"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: 'Rotations, snapshots and drills are waiting: {{ $labels.reason }}.'
+          runbook_url: docs/runbook-alerts.md#chandlerjobswaiting
+      - alert: ChandlerJobFailing
+        expr: max by (namespace, claim_namespace) (chandler_database_jobs_unhealthy{reason=~"JobFailed"}) > 0
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: A job for a claim in {{ $labels.claim_namespace }} keeps failing.
+          runbook_url: docs/runbook-alerts.md#chandlerjobfailing
+      - alert: ChandlerRotationFailing
+        expr: sum by (namespace, kind) (increase(chandler_database_jobs_total{kind=~"rotate|retire", result="failed"}[2h])) > 0 and on (namespace) max by (namespace) (chandler_database_jobs_unhealthy{reason=~"JobFailed"}) > 0
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.kind }} jobs keep failing, so a credential is outliving its term.'
+          runbook_url: docs/runbook-alerts.md#chandlerrotationfailing
+      - alert: ChandlerRestoreDrillFailed
+        expr: max by (namespace, claim_namespace) (chandler_database_jobs_unhealthy{reason=~"DrillFailed"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A backup of a claim in {{ $labels.claim_namespace }} failed its restore drill.
+          runbook_url: docs/runbook-alerts.md#chandlerrestoredrillfailed
   - name: chandler-aws
     rules:
       - alert: ChandlerAwsCallsFailing

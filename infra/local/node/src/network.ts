@@ -48,12 +48,16 @@ export async function connectNetwork(sandbox: Sandbox): Promise<Network & AsyncD
   await sandbox.run('sh', ['-ec', SET_UP]);
 
   const started = starting.move();
+  // slirp4netns refuses a connection while others wait, so requests take turns.
+  let last: Promise<unknown> = Promise.resolve();
   return {
     namespaces: [`--net=/proc/${sandbox.holder}/ns/net`],
     urlInside: (url) => url.replace('//127.0.0.1:', `//${HOST_ADDRESS}:`),
     async publish(port) {
       const ends = { host_addr: '127.0.0.1', host_port: port, guest_addr: LINK_ADDRESS, guest_port: port };
-      await ask('add_hostfwd', { proto: 'tcp', ...ends });
+      const asked = last.then(() => ask('add_hostfwd', { proto: 'tcp', ...ends }));
+      last = asked.catch(() => undefined);
+      await asked;
     },
     [Symbol.asyncDispose]: () => started.disposeAsync(),
   };

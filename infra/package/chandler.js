@@ -5,8 +5,10 @@ import console from 'node:console';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import process from 'node:process';
+import { setInterval } from 'node:timers';
 import { fileURLToPath, URL } from 'node:url';
 
+const parent = process.ppid;
 const inHome = (path) => new URL(`../../${path}`, import.meta.url);
 const checkout = existsSync(inHome('services/cli/src/main.ts'));
 const lacksPackages = checkout && !existsSync(inHome('node_modules/.package-lock.json'));
@@ -18,6 +20,8 @@ if (parseInt(process.versions.node) >= 24 && !lacksPackages) {
   const toolchain = fileURLToPath(inHome('infra/local/toolchain/run'));
   const child = spawn('setpriv', ['--pdeathsig', 'TERM', toolchain, ...args], { stdio: 'inherit' });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal));
+  // npx passes a signal only to the shell between us, which dies of it.
+  if (process.env.npm_command) setInterval(() => process.ppid !== parent && child.kill('SIGTERM'), 500);
   child.on('exit', (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
 } else {
   console.error(`chandler: needs Node 24 or later${lacksPackages ? ', and `npm ci` in the checkout' : ''}`);

@@ -41,8 +41,8 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
     const commands = /another terminal[^:]*:\n\n(.*?)\n\n/s.exec(stack.output())[1];
     expect(await user.run('bash', '-ec', `${commands} --command 'select 6 * 7 as answer'`)).toMatch(/answer.*42/s);
 
-    await stack.stop();
-    expect(stack.output()).toContain('Stopped');
+    stack.signal('SIGTERM');
+    await expect.poll(stack.output).toContain('Stopped');
     expect(existsSync(/source (\S+)/.exec(commands)[1])).toBe(false);
   });
 

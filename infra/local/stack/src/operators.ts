@@ -1,5 +1,6 @@
+import { readdirSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { LocalCloud } from '@chandler/local-cloud';
 import { runProgram } from '@chandler/processes';
 import {
@@ -12,8 +13,8 @@ import {
 } from '@chandler/testing';
 import { inRepository } from './repository.ts';
 
-export const OPERATORS = ['database-claim-operator', 'database-worker', 'website-operator'] as const;
-export type OperatorName = (typeof OPERATORS)[number];
+/** Every service, whether or not the chart has it on by default. */
+export const OPERATORS = readdirSync(inRepository('deploy/rbac')).map((file) => basename(file, '.yaml'));
 
 export interface Surroundings {
   /** The stack's own folder. */
@@ -36,7 +37,7 @@ export async function copyBundles(folder: string): Promise<void> {
   }
 }
 
-export function startOperator(name: OperatorName, surroundings: Surroundings): Promise<Service> {
+export function startOperator(name: string, surroundings: Surroundings): Promise<Service> {
   const { folder, cluster, vault, valkey, cloud, network } = surroundings;
   const settings = {
     ...databaseSettings(surroundings),

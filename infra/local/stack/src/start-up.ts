@@ -24,13 +24,14 @@ export interface Site {
 }
 
 function progress(subject: string, text: string): void {
-  console.log(`${subject.padEnd(25)}${text}`);
+  console.log(`${subject.padEnd(24)} ${text}`);
 }
 
 async function startCluster(withNode: boolean): Promise<ControlPlane & { network?: Network }> {
   const crds = [inRepository('deploy/crds')];
   if (!withNode) return startControlPlane({ crds });
-  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), busyboxImage(), psqlImage()]);
+  const busyboxes = [busyboxImage(), busyboxImage('latest')];
+  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), ...busyboxes, psqlImage()]);
   return startNode({ crds, images });
 }
 

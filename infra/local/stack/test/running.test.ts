@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { OPERATORS } from '../src/operators.ts';
 import { npmStart } from './terminal.ts';
 
 describe('two stacks at once', () => {
@@ -38,6 +39,10 @@ describe('two stacks at once', () => {
     expect(urls).toEqual([/^Vault +(\S+)/m, /^Local cloud +(\S+)/m].map((line) => line.exec(first.output())[1]));
   });
 
+  it('give the example SimplePod its Pod', async () => {
+    await expect.poll(() => inShell(first, 'kubectl get pods'), { interval: 500 }).toContain('simplepod-sample');
+  });
+
   it('print no token or password', async () => {
     const secrets = await inShell(
       first,
@@ -58,7 +63,7 @@ describe('two stacks at once', () => {
 
   it("say where each service's log and metrics are", async () => {
     const places = [...first.output().matchAll(/ {2}log +(.*)\n {2}metrics +(.*)/g)];
-    expect(places).toHaveLength(3);
+    expect(places).toHaveLength(OPERATORS.length);
     for (const [, log, metrics] of places) {
       expect(await readFile(log, 'utf8')).toContain('"level":"info"');
       expect(await (await fetch(metrics)).text()).toContain('process_resident_memory_bytes');

@@ -1,8 +1,6 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import { waitFor } from '@chandler/processes';
+import { startSpanReceiver } from '@chandler/testing';
 import { expect, test } from 'vitest';
 import { logsIn } from './sql.ts';
 import { startCluster, useWorld } from './world.ts';
@@ -109,19 +107,12 @@ test("a takeover stops the old cluster's job, and the new cluster finishes the w
 });
 
 test('the operator and its workers share one AWS budget, and a trace runs from the reconcile into the job', async () => {
-  const spans = [];
-  await using receiver = createServer(async (request, response) => {
-    const { resourceSpans } = JSON.parse(await text(request));
-    spans.push(...resourceSpans.flatMap((resource) => resource.scopeSpans.flatMap((scope) => scope.spans)));
-    response.end('{}');
-  });
-  await once(receiver.listen(0, '127.0.0.1'), 'listening');
+  using receiver = await startSpanReceiver();
   // A burst of 30 calls, then 1.2 a second.
   const env = {
     CHANDLER_AWS_SHARE: '0.1',
     CHANDLER_CALL_TIMEOUT: '15s',
-    OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${receiver.address().port}`,
-    OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json',
+    ...receiver.env,
   };
   await Promise.all(world.workers.splice(0).map((worker) => worker.stop()));
   await Promise.all([world.restartOperator({ env }), world.startWorker(env), world.startWorker(env)]);
@@ -135,6 +126,10 @@ test('the operator and its workers share one AWS budget, and a trace runs from t
   const calls = tenant.calls();
   expect(calls.length).toBeLessThanOrEqual(30 + 1 + (1.2 * (calls.at(-1).at - calls[0].at + 1000)) / 1000);
   await Promise.all([world.restartOperator(), ...world.workers.splice(0).map((worker) => worker.stop())]);
+  const spans = receiver.exports
+    .flatMap((body) => JSON.parse(body).resourceSpans)
+    .flatMap(({ scopeSpans }) => scopeSpans)
+    .flatMap((scope) => scope.spans);
   const named = (id) => spans.find(({ spanId }) => spanId === id);
   const job = named(spans.find(({ name }) => name === 'AWS CreateDBSnapshot').parentSpanId);
   expect([job.name, named(job.parentSpanId).name]).toEqual(['job snapshot', expect.stringMatching(/reconcile/i)]);

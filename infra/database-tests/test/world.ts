@@ -2,9 +2,8 @@ import { join } from 'node:path';
 import { Lease } from '@chandler/kube';
 import { startLocalCloud } from '@chandler/local-cloud';
 import { waitFor } from '@chandler/processes';
-import { startControlPlane, startFaultProxy, startService, startVault } from '@chandler/testing';
+import { startControlPlane, startFaultProxy, startRecordedRedis, startService, startVault } from '@chandler/testing';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { startRedis } from './redis.ts';
 import { createTenant } from './tenant.ts';
 
 export const REPO = join(import.meta.dirname, '../../..');
@@ -34,7 +33,7 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
     vault: stack.use(await startFaultProxy(vault)),
     cloud: stack.use(await startFaultProxy(cloud)),
   };
-  const redis = workers > 0 ? await startRedis(stack) : undefined;
+  const redis = workers > 0 ? await startRecordedRedis(stack) : undefined;
   const services = [];
 
   async function startOne(name, on, main, [viaVault, viaCloud], more) {

@@ -19,8 +19,8 @@ const DEFAULT_REGION = 'us-east-1';
 const AWS_QUOTAS: Quotas = { instances: 40, snapshots: 100, storageGB: 100_000, cacheNodes: 300 };
 
 export interface LocalCloudOptions {
-  /** Default true. With false no database runs, and nothing listens at an endpoint. */
-  engines?: boolean;
+  /** Default true. With false no database runs, and nothing listens at an endpoint. Or the regions in which they run. */
+  engines?: boolean | readonly string[];
   /** The host that endpoints and their certificate name, for clients that reach loopback by another address. */
   endpointAddress?: string;
   /** The least time that each transitional state lasts. Default 300. */
@@ -52,9 +52,9 @@ export interface LocalCloud extends AsyncDisposable {
 /** Starts a stand-in for RDS, ElastiCache and STS on loopback. Disposal stops every engine and removes its files. */
 export async function startLocalCloud(options: LocalCloudOptions = {}): Promise<LocalCloud> {
   const { transitionMs = 300, bucket = { burst: 300, perSecond: 12 } } = options;
-  const { storageLimit = { changes: 1, hours: 6 } } = options;
+  const { storageLimit = { changes: 1, hours: 6 }, engines: running = true } = options;
   await using starting = new AsyncDisposableStack();
-  const engines = starting.use(await startEngines(options.engines ?? true, options.endpointAddress));
+  const engines = starting.use(await startEngines(options.endpointAddress));
   const closed = new AbortController();
   setMaxListeners(0, closed.signal);
   let skew = 0;
@@ -63,11 +63,12 @@ export async function startLocalCloud(options: LocalCloudOptions = {}): Promise<
   const regions = new Map<string, Region>();
   function regionOf(account: string, name: string): Region {
     const key = `${account}/${name}`;
+    const real = typeof running === 'boolean' ? running : running.includes(name);
     const region = regions.get(key) ?? {
       account,
       name,
       now,
-      engines,
+      engines: real ? engines : { ...engines, create: engines.createAbsent },
       storageLimit,
       pace: new Pace(transitionMs, closed.signal),
       network: new Network(),

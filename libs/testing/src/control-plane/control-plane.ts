@@ -9,13 +9,13 @@ import {
   type KubeObject,
 } from '@chandler/kube';
 import { runProgram, scratchFolder, waitFor } from '@chandler/processes';
-import { prepareApiServer, startControllerManager, startEtcd } from './servers.ts';
+import { compactEtcd, prepareApiServer, startControllerManager, startEtcd } from './servers.ts';
 
 export interface ControlPlaneOptions {
   /** CRD files or folders. Given here, the garbage collector knows the kinds from its start rather than 30 s later. */
   crds?: readonly (string | KubeObject)[];
-  /** Default true. Without it nothing is garbage-collected, but the start is quicker. */
-  controllerManager?: boolean;
+  /** Default true. Without it nothing is garbage-collected, but the start is quicker. Or the controllers to run. */
+  controllerManager?: boolean | readonly string[];
   /** For a cluster that gets a node: the address at which its Pods reach this machine's loopback. */
   addressForPods?: string;
 }
@@ -38,6 +38,8 @@ export interface ControlPlane extends AsyncDisposable {
   namespace(name?: string): Promise<string>;
   /** Writes a kubeconfig and returns its path. `server` may be a plain-HTTP proxy in front of the API server. */
   kubeconfigFor(token: string, server?: string): Promise<string>;
+  /** Discards all of etcd's history. */
+  compactEtcd(): Promise<void>;
   stopApiServer(): Promise<void>;
   startApiServer(): Promise<void>;
 }
@@ -99,7 +101,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 
   await installCrds(crds);
-  if (controllerManager) starting.use(startControllerManager(kubeconfig));
+  if (controllerManager)
+    starting.use(startControllerManager(kubeconfig, controllerManager === true ? ['*'] : controllerManager));
 
   const started = starting.move();
   return {
@@ -115,6 +118,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       await kube.apply(Namespace, { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
       return name;
     },
+    compactEtcd: () => compactEtcd(etcd.url),
     stopApiServer: () => running.stop(),
     async startApiServer() {
       running = await apiServer.start();

@@ -30,6 +30,17 @@ export async function startEtcd(folder: string): Promise<Program & { url: string
   return { ...etcd, url };
 }
 
+export async function compactEtcd(url: string): Promise<void> {
+  async function call(method: string, body: object): Promise<unknown> {
+    const reply = await fetch(`${url}/v3/kv/${method}`, { method: 'POST', body: JSON.stringify(body) });
+    if (!reply.ok) throw new Error(`etcd refused ${method}: ${await reply.text()}`);
+    return reply.json();
+  }
+  // A write, because a revision can be compacted only once.
+  const { header } = (await call('put', { key: btoa('compacted') })) as { header: { revision: string } };
+  await call('compaction', { revision: header.revision, physical: true });
+}
+
 export interface ApiServer {
   url: string;
   /** The authority that signed its certificate, as PEM. */
@@ -97,9 +108,16 @@ export async function prepareApiServer(
 }
 
 /** Gives garbage collection, namespace deletion and Deployments. */
-export function startControllerManager(kubeconfig: string): Program {
+export function startControllerManager(kubeconfig: string, controllers: readonly string[]): Program {
   return startProgram(
     'kube-controller-manager',
-    flags({ kubeconfig, 'leader-elect': false, 'secure-port': 0, 'kube-api-qps': 500, 'kube-api-burst': 1000 }),
+    flags({
+      kubeconfig,
+      controllers: controllers.join(),
+      'leader-elect': false,
+      'secure-port': 0,
+      'kube-api-qps': 500,
+      'kube-api-burst': 1000,
+    }),
   );
 }

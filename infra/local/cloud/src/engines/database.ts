@@ -105,14 +105,19 @@ export class RealDatabase implements Database {
 }
 
 /** Stands where a database would when engines are off. Nothing listens on its port. */
-export function absentDatabase(port: number, { image }: DatabaseOptions): Database {
+export function absentDatabase(port: number, { image, login = image.login }: DatabaseOptions): Database {
   const done = (): Promise<void> => Promise.resolve();
   return {
-    login: image.login,
+    get login() {
+      return login;
+    },
     start: () => Promise.resolve(port),
-    snapshot: () => Promise.resolve(new Image(image.login)),
+    snapshot: () => Promise.resolve(new Image(login)),
     stop: done,
-    setPasswords: done,
+    setPasswords(passwords) {
+      login = { ...login, passwords };
+      return done();
+    },
     destroy: done,
   };
 }

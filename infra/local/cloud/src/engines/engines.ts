@@ -16,6 +16,8 @@ export interface Engines extends AsyncDisposable {
   readonly address: string;
   /** Nothing runs until the database is started. */
   create(engine: EngineName, options: DatabaseOptions): Database;
+  /** For a region whose engines are off. */
+  readonly createAbsent: Engines['create'];
 }
 
 async function prepareSite(folder: string, address: string): Promise<Site> {
@@ -35,12 +37,12 @@ async function prepareSite(folder: string, address: string): Promise<Site> {
   return site;
 }
 
-export async function startEngines(enabled: boolean, address = '127.0.0.1'): Promise<Engines> {
+export async function startEngines(address = '127.0.0.1'): Promise<Engines> {
   await using starting = new AsyncDisposableStack();
   const folder = starting.use(await scratchFolder('cloud', { unprivileged: true }));
   const site = await prepareSite(folder.path, address);
   // With engines off, an endpoint must not lead to a database that the user happens to run on the usual port.
-  const deadPort = enabled ? undefined : await reservePort();
+  const deadPort = await reservePort();
   const databases = new Set<Database>();
   starting.defer(async () => {
     await Promise.allSettled([...databases].map((database) => database.destroy()));
@@ -69,11 +71,11 @@ export async function startEngines(enabled: boolean, address = '127.0.0.1'): Pro
     caFile: site.caFile,
     address,
     create(engine, options) {
-      if (deadPort !== undefined) return absentDatabase(deadPort, options);
       const database = new RealDatabase(hosts[engine], options);
       databases.add(database);
       return database;
     },
+    createAbsent: (_, options) => absentDatabase(deadPort, options),
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
 }

@@ -25,6 +25,8 @@ export interface RegionControls {
   groups(): GroupView[];
   /** Default: the manual ones, which include final snapshots. */
   cacheSnapshots(type?: 'manual' | 'automated'): CacheSnapshotReply[];
+  /** The master login of an instance or group, whether or not its engine runs. */
+  loginOf(id: string): { username: string; passwords: readonly string[] };
   /**
    * Forces the status of an instance, group or snapshot; its engine is not touched. It lasts until it is set again,
    * or until a call is accepted that ends it in AWS: a delete, a start when `stopped`, growth when `storage-full`.
@@ -88,6 +90,7 @@ export function controlsOf(region: Region): RegionControls {
       structuredClone(
         [...region.cacheSnapshots.values()].map(describeCacheSnapshot).filter((it) => it.SnapshotSource === type),
       ),
+    loginOf: (id) => structuredClone(find(id).database.login),
 
     setStatus(id, status) {
       const isDatabase = region.instances.has(id) || region.groups.has(id);

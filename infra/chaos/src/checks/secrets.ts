@@ -1,0 +1,21 @@
+import type { EndDatabase, EndSecret, EndState } from '../record.ts';
+
+export function mismatchedSecrets({ end }: { end: Pick<EndState, 'secrets' | 'databases'> }): string[] {
+  return end.secrets.flatMap((secret) => {
+    const fault = faultOf(
+      secret,
+      end.databases.find(({ claim }) => claim === secret.claim),
+    );
+    return fault ? `the Secret of ${secret.claim} ${fault}` : [];
+  });
+}
+
+function faultOf({ entries, loggedIn }: EndSecret, database: EndDatabase | undefined): string | false {
+  const { host, port, username, password = '', uri } = entries;
+  if (!database) return 'has no database';
+  if ([host, port].join(':') !== database.endpoint) return 'names another endpoint';
+  if (!uri?.includes(`//${String(username)}:${password}@${database.endpoint}`)) return 'disagrees with its own uri';
+  // Rotation makes logins of which only the engine knows.
+  if (loggedIn !== undefined) return !loggedIn && 'does not log in';
+  return (username !== database.username || !database.passwords.includes(password)) && 'holds another login than AWS';
+}

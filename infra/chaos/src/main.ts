@@ -1,0 +1,41 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { readSettings } from '@chandler/controller';
+import { z } from 'zod';
+import { findingsOf } from './checks/checks.ts';
+import { figuresOf } from './figures.ts';
+import { planFor } from './plan.ts';
+import { run } from './run.ts';
+
+const OBJECTS = 200;
+const FINDINGS_SHOWN = 10;
+
+const Settings = z.object({
+  CHANDLER_SEED: z.coerce.number().int().default(1),
+  CHANDLER_SEEDS: z.coerce.number().int().min(1).default(1),
+});
+
+async function passes(seed: number): Promise<boolean> {
+  const startedAt = Date.now();
+  const say = (line: string): void => {
+    console.log(`seed ${seed}, ${Math.round((Date.now() - startedAt) / 1000)} s: ${line}`);
+  };
+  const result = await run(await planFor(seed, OBJECTS), { say });
+  const failed = Object.entries(findingsOf(result.record));
+  say(`${failed.length === 0 ? 'passed' : 'FAILED'} ${JSON.stringify(figuresOf(result))}`);
+  if (failed.length === 0) return true;
+
+  for (const [check, findings] of failed)
+    console.log([`${check}: ${findings.length}`, ...findings.slice(0, FINDINGS_SHOWN)].join('\n  '));
+  const path = join(await mkdtemp(join(tmpdir(), 'chaos-record-')), `seed-${seed}.json`);
+  await writeFile(path, JSON.stringify(result.record));
+  say(`all that was recorded is in ${path}`);
+  return false;
+}
+
+const { CHANDLER_SEED: first, CHANDLER_SEEDS: count } = readSettings(Settings, process.env);
+const failed: number[] = [];
+for (let seed = first; seed < first + count; seed++) if (!(await passes(seed))) failed.push(seed);
+console.log(failed.length === 0 ? `${count} of ${count} seeds passed` : `failed seeds: ${failed.join(', ')}`);
+process.exit(failed.length === 0 ? 0 : 1);

@@ -1,0 +1,85 @@
+import type { DatabaseClaim, DatabaseSnapshot, Website } from '@chandler/apis';
+import type { ClaimRecord } from '@chandler/databases';
+import type { Deployment, PodDisruptionBudget, Service } from '@chandler/kube';
+import type { Call } from '@chandler/local-cloud';
+
+/** All that the checks know of a run. Times are milliseconds since the epoch; claims are named `namespace/name`. */
+export interface RunRecord {
+  lives: Life[];
+  writes: Write[];
+  /** The writes that AWS carried out, in order. */
+  awsWrites: Pick<Call, 'action' | 'params' | 'at'>[];
+  end: EndState;
+  /** What each process that ended by itself said last. */
+  crashes: string[];
+  /** Every password and token that passed on the wire. */
+  confidential: string[];
+  published: Record<'log' | 'event' | 'status' | 'span' | 'metric' | 'job', string[]>;
+}
+
+/** What the tenant asked of one claim object, from its creation on. */
+export interface Life {
+  claim: string;
+  identifier: string;
+  createdAt: number;
+  protected: boolean;
+  deleted: boolean;
+  /** Just before the request that first left it both deleted and unprotected. */
+  releasedAt?: number;
+  retain?: boolean;
+  skipSnapshot?: boolean;
+}
+
+export type Server = 'kubernetes' | 'vault' | 'aws';
+
+/** A write by one of the services, as the witness in its process and the proxy on its way saw it. */
+export interface Write {
+  /** Such as `website-operator/2`. A restarted replica has a new number. */
+  by: string;
+  to: Server;
+  method: string;
+  path: string;
+  body: string;
+  /** When the event loop entered the callback that sent it. Whatever check it passed came later. */
+  beganAt: number;
+  sentAt: number;
+  /** When the proxy passed it on, if it did. */
+  deliveredAt?: number;
+  /** When the server answered that it was done, if it did. */
+  acceptedAt?: number;
+}
+
+export interface EndState {
+  claims: DatabaseClaim[];
+  snapshots: DatabaseSnapshot[];
+  websites: Website[];
+  deployments: Deployment[];
+  services: Service[];
+  budgets: PodDisruptionBudget[];
+  secrets: EndSecret[];
+  databases: EndDatabase[];
+  /** The names of AWS's manual snapshots that are available. */
+  awsSnapshots: string[];
+  /** Vault's, by claim. */
+  records: Record<string, Pick<ClaimRecord, 'state' | 'password' | 'earlier'> | undefined>;
+}
+
+export interface EndSecret {
+  claim: string;
+  entries: Record<string, string>;
+  /** Tried only where a real engine runs. */
+  loggedIn?: boolean;
+}
+
+export interface EndDatabase {
+  /** As its tags say. */
+  claim: string;
+  identifier: string;
+  /** `host:port`. */
+  endpoint: string;
+  username: string;
+  passwords: readonly string[];
+  /** These two are RDS's. */
+  storageGB?: number;
+  protected?: boolean;
+}

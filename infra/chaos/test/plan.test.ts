@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { faultNamed } from '../src/faults/faults.ts';
+import { planFor, ROUNDS } from '../src/plan.ts';
+
+test('a seed fixes the plan, and every plan has every fault', async () => {
+  const [first, again, other] = await Promise.all([1, 1, 2].map((seed) => planFor(seed, 200)));
+
+  expect(again).toEqual(first);
+  expect(other.faults).not.toEqual(first.faults);
+  for (const { faults, claims, websites } of [first, other]) {
+    expect([claims.length, websites.length]).toEqual([200, 200]);
+    expect(faults.flatMap(({ name, at }) => (at < ROUNDS ? name : [])).sort()).toEqual(Object.keys(faultNamed).sort());
+  }
+});

@@ -17,8 +17,8 @@ const SABOTAGE = [
   [/const finalSnapshot = obstacle \?/, 'const finalSnapshot = true ?'],
   // It gives MySQL another password than Vault's.
   [
-    /create\(step\.creation, (password\d*),/,
-    'create(step.creation, $1 + (step.creation.engine === "mysql" ? "x" : ""),',
+    /create\((step\d*\.creation), (password\d*),/,
+    'create($1, $2 + ($1.engine === "mysql" ? "x" : ""),',
   ],
   // It tells everyone the password.
   [/`Creating \$\{identifier\d*\} in \$\{(record\d*)\.region\}`/, '$1.password'],

@@ -263,6 +263,23 @@ describe.concurrent('a new database', () => {
     expect(tenant.writes().at(-1).Action).toBe('DeleteDBInstance');
     expect(claim.database()).toBeUndefined();
   });
+
+  test('whose create lands after its claim has gone is found by a claim of the same name', async ({ expect }) => {
+    const tenant = await world.tenant();
+    const create = tenant.inject({ action: /^Create/, hang: true });
+    const claim = await tenant.claim();
+    await waitFor('the create', () => create.hits);
+    await claim.remove();
+    create.remove();
+    const stray = await waitFor('the stray', () => claim.database());
+
+    await claim.reapply();
+    await claim.settled();
+    expect(claim.database().DbiResourceId).toBe(stray.DbiResourceId);
+    await claim.remove();
+
+    expect(claim.database()).toBeUndefined();
+  });
 });
 
 describe.concurrent('a Ready claim', () => {

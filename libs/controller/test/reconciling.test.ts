@@ -313,6 +313,31 @@ describe.concurrent('a reconcile', () => {
 });
 
 describe.concurrent('a finalizer', () => {
+  test('that a racing delete passes over leads to no reconcile', async ({ rig, expect }) => {
+    const reconciled = [];
+    const { proxy } = await rig.start({
+      reconcile: async ({ spec }) => (reconciled.push(spec.text), ready),
+      finalizer: { name: finalizer, finalize: async () => ({ state: 'released' }) },
+    });
+    const gone = Promise.withResolvers();
+    proxy.inject({
+      match: ({ method, body }) => method === 'PATCH' && body.includes(finalizer),
+      times: 1,
+      async after() {
+        await rig.kube.patch(rig.Widget, rig.ref('a'), { metadata: { finalizers: [] } });
+        gone.resolve(await rig.kube.delete(rig.Widget, rig.ref('a')));
+      },
+    });
+    await rig.create('a', 'first');
+    await gone.promise;
+
+    // One name is never reconciled twice at once, so the first pass has ended by then.
+    await rig.create('a', 'second');
+    await rig.observed('a');
+
+    expect(reconciled).toEqual(['second']);
+  });
+
   test('is set before the first reconcile, and stays until it is released', async ({ rig, expect }) => {
     let atFirstReconcile;
     let outcome = { state: 'progressing', reason: 'Deleting', message: 'not yet', recheckMs: 20 };

@@ -83,7 +83,15 @@ async function pass<Services>(found: Live<Reconciled>, machinery: Machinery<Serv
   }
   const guarded = finalizer !== undefined && finalizers.includes(finalizer.name);
   if (deletionTimestamp && !guarded) return { kind: 'nothing-to-do' };
-  if (finalizer && !guarded) await setFinalizers([...finalizers, finalizer.name]);
+  if (finalizer && !guarded) {
+    await setFinalizers([...finalizers, finalizer.name]);
+    // A delete that had already read the object removes it all the same: kubernetes/kubernetes#77988.
+    const live = await kube.get(controller.for, object.metadata, { signal });
+    if (live?.metadata.uid !== object.metadata.uid) {
+      sources.primary.forget(object);
+      return { kind: 'nothing-to-do' };
+    }
+  }
 
   const { outcome, reports, ...flags } = await attempt(object, machinery, (context) =>
     deletionTimestamp && finalizer

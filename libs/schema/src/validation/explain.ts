@@ -85,8 +85,8 @@ function unknownField(parent: Path, name: string, schema: OpenApiSchema, root: O
   const [home] = homesOf(name, { properties: { ...root.properties, status: {} } }, []);
   const meant = meantBy(name, known);
   const fault = { path: [...parent, name], problem: 'is not a known field' };
-  if (meant) return { ...fault, fix: `did you mean ${meant}?` };
   if (home) return { ...fault, fix: `move it to ${fieldName(home)}` };
+  if (meant) return { ...fault, fix: `did you mean ${meant}?` };
   return { ...fault, fix: `remove it${known.length > 0 ? `; the fields here are ${known.join(', ')}` : ''}` };
 }
 

@@ -40,7 +40,12 @@ export function rehearse(model: Model, claim: DatabaseClaim): Forecast {
       const refusal = take(step, { model, trial, forecast });
       trial.attempts.set(step.id, refusal ?? 'done');
       if (effect && !refusal) forecast.effects.push(effect);
-      if (step.notice?.reason === 'RestoreIgnored') forecast.notes.push(`${step.notice.message}.`);
+      if (step.notice?.reason === 'RestoreIgnored') {
+        const doubt = claim.status
+          ? ''
+          : ' If in fact it is waiting for a lost database, which only the cluster knows, it is restored.';
+        forecast.notes.push(`${step.notice.message}.${doubt}`);
+      }
       const holding = model.holdingOf(trial.id);
       holding.record = trial.record;
       trial.seen &&= { database: holding.database, confirmed: true };

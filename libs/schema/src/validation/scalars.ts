@@ -16,7 +16,8 @@ export function plainValue(text: string): string | number | boolean | null {
   const word = WORDS.get(text);
   if (word !== undefined) return word;
   if (/^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/.test(text)) return NaN;
-  const [, sign, digits = ''] = /^([-+]?)([\d.].*)$/.exec(/^[-+\d]/.test(text) ? text.replaceAll('_', '') : text) ?? [];
+  const [, sign, digits = ''] =
+    /^([-+]?)([\d.].*)$/.exec(/^([-+\d]|\.\d)/.test(text) ? text.replaceAll('_', '') : text) ?? [];
   const isNumber = /^(0x[\da-f]+|0o[0-7]+|0b[01]+|(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?)$/i.test(digits);
   const size = /^0[0-7]+$/.test(digits) ? parseInt(digits, 8) : Number(digits);
   if (!isNumber || !Number.isFinite(size)) return text;

@@ -40,7 +40,7 @@ export function changesBetween(
     const edits = old && next ? editsBetween(old.object, next.object) : [];
     const foreseen = forecasts.get((accepted.get(id) ?? entry).object);
     const untouched = old && next && edits.length === 0;
-    if (untouched && isDeepStrictEqual(foreseen, anyway.get(old.object))) continue;
+    if (untouched && isDeepStrictEqual(gistOf(foreseen), gistOf(anyway.get(old.object)))) continue;
 
     const refusal = rejections.get(id) ?? pauseOf(entry);
     const forecast: Forecast = refusal ? { effects: [], notes: [], refusal } : (foreseen ?? { effects: [], notes: [] });
@@ -60,6 +60,8 @@ export function changesBetween(
   const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
   return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
 }
+
+const gistOf = (forecast: Forecast | undefined): unknown => [forecast?.effects ?? [], forecast?.refusal?.reason];
 
 function rejectionOf(old: Entry | undefined, { kind, object }: Entry): Forecast['refusal'] {
   const faults = old ? changeFaults(kind, old.object, object) : [];

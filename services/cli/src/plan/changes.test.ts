@@ -1,0 +1,174 @@
+import { CLAIM_ANNOTATIONS, KINDS } from '@chandler/apis';
+import { toYaml } from '@chandler/schema';
+import { validateFile } from '@chandler/schema/validation';
+import { expect, test } from 'vitest';
+import { claim, policy } from '../../test/chandler.ts';
+import { changesBetween } from './changes.ts';
+import { idOf } from './objects.ts';
+import { detailsOf } from './report.ts';
+
+function objects(manifests) {
+  const { valid, faults } = validateFile(Buffer.from(toYaml(manifests)), KINDS);
+  expect(faults).toEqual([]);
+  for (const { kind, object } of valid) if (kind.scope === 'Namespaced') object.metadata.namespace ??= 'shop';
+  return new Map(valid.map((entry) => [idOf(entry.object), entry]));
+}
+
+/** Each change as one text, by the object's name. */
+function planned(before, after, options = {}) {
+  const changes = changesBetween(objects(before), objects(after), options);
+  return Object.fromEntries(
+    changes.map((change) => [
+      change.name,
+      [change.action, ...detailsOf(change).map((pair) => pair.join(': '))].join('\n'),
+    ]),
+  );
+}
+
+const plain = policy();
+const db = claim('db');
+const annotated = (key, value, spec = {}) => claim('db', spec, { annotations: { [key]: value } });
+const snapshot = (deletionPolicy) => ({
+  ...db,
+  kind: 'DatabaseSnapshot',
+  metadata: { name: 'backup' },
+  spec: { claimName: 'db', deletionPolicy },
+});
+
+test.each([
+  ['a missing class', [plain], [plain, claim('db', { className: 'gold' })], /^refused\n.*ClassNotFound/],
+  ['a barred namespace', [], [policy({ namespaces: ['team-*'] }), db], /NamespaceNotAllowed/],
+  [
+    'a barred version',
+    [],
+    [policy({ engines: { postgres: { versions: ['17'] } } }), claim('db', { version: '16' })],
+    /VersionNotAllowed/,
+  ],
+  [
+    'a removed class',
+    [plain, db],
+    [db],
+    /^refused\n.*ClassNotFound[^]*follows from the change to DatabaseClass staging/,
+  ],
+  [
+    'growth past the quota',
+    [plain, db],
+    [policy({ quota: { storageGB: 30 } }), claim('db', { storageGB: 31 })],
+    /QuotaExceeded: storageGB 31 exceeds the 30/,
+  ],
+  [
+    'a raised quota',
+    [policy({ quota: { claims: 0 } }), db],
+    [plain, db],
+    /^create\n[^]*it was refused \(QuotaExceeded\)/,
+  ],
+  [
+    'removal of a claim that may have no database',
+    [policy({ quota: { claims: 0 } }), db],
+    [plain],
+    /^delete\n[^]*Only the cluster knows/,
+  ],
+  [
+    'an immutable field',
+    [plain, db],
+    [plain, claim('db', { engine: 'mysql', storageGB: 50 })],
+    /ImmutableField.*spec.engine is immutable; set it back to "postgres"$/,
+  ],
+  [
+    'protection lifted and never applied',
+    [plain, claim('db', { deletionProtection: true })],
+    [plain],
+    /^refused\n.*DeletionProtected/,
+  ],
+  ['a class that retains', [policy({ deletionPolicy: 'Retain' }), db], [], /^retain\n/],
+  ['a class that begins to retain', [plain, db], [policy({ deletionPolicy: 'Retain' })], /Apply the class first/],
+  [
+    'a misspelt annotation',
+    [plain, db],
+    [plain, annotated(CLAIM_ANNOTATIONS.deletionPolicy, 'retain')],
+    /InvalidAnnotation/,
+  ],
+  ['a paused claim', [plain, annotated('platform.example.com/paused', 'true')], [plain], /^refused\nrefused: Paused/],
+  [
+    'lowered storage',
+    [plain, claim('db', { storageGB: 50 })],
+    [plain, db],
+    /^change\nedit: .*\nnote: storageGB and version are floors/,
+  ],
+  [
+    'applyImmediately',
+    [plain, db],
+    [plain, claim('db', { size: 'large', applyImmediately: true })],
+    /^downtime\n[^]*with downtime at once/,
+  ],
+  [
+    'an upgrade',
+    [plain, claim('db', { version: '16' })],
+    [plain, claim('db', { version: '17' })],
+    /snapshot ch-shop-db-\*-upgrade-\*\ndowntime: version 16 -> 17/,
+  ],
+  ['a rotation', [plain, db], [plain, annotated(CLAIM_ANNOTATIONS.rotate, 'now')], /step: rotate the credential/],
+  ['an adoption', [plain], [plain, claim('db', { adopt: { identifier: 'legacy' } })], /^create\nstep: adopt legacy/],
+  [
+    'restoreFrom on a database that exists',
+    [plain, db],
+    [plain, claim('db', { restoreFrom: { snapshot: 'a' } })],
+    /restoreFrom does nothing/,
+  ],
+  [
+    'a restore from another engine',
+    [plain, claim('a', { engine: 'mysql' })],
+    [plain, claim('a', { engine: 'mysql' }), claim('db', { restoreFrom: { claim: 'a' } })],
+    /RestoreRefused: the source is mysql/,
+  ],
+  [
+    'a rename that restores',
+    [plain, claim('a')],
+    [plain, claim('db', { restoreFrom: { finalSnapshotOf: 'a' } })],
+    /^create\n.*restored from the final snapshot of a.*\n.*password of its own$/,
+  ],
+  [
+    'a move to another namespace',
+    [plain, claim('db', {}, { namespace: 'blog' })],
+    [plain, db],
+    /rename of blog\/db.*starts empty/,
+  ],
+])('foresees %s', (_, before, after, expected) => {
+  expect(planned(before, after).db).toMatch(expected);
+});
+
+test('shows what a class edit does to every claim that uses it, and to no other', () => {
+  const claims = [db, claim('big', { size: 'large' }), claim('other', { className: 'gold' }), policy({}, 'gold')];
+  const changes = planned(
+    [plain, ...claims],
+    [policy({ instanceClasses: { small: 'db.t4g.medium' }, region: 'eu-west-1' }), ...claims],
+  );
+  expect(Object.keys(changes)).toEqual(['db', 'staging']);
+  expect(changes.db).toContain('downtime: instanceClass db.t4g.small -> db.t4g.medium');
+  expect(changes.staging).toMatch(
+    /in this plan: shop\/db\.\n.*Nothing changes now for: shop\/big\.\n.*Only new databases follow spec.region/,
+  );
+});
+
+test('calls it destructive to delete a snapshot, or to keep fewer', () => {
+  expect(planned([plain, db, snapshot('Delete')], [plain, db]).backup).toMatch(
+    /^delete\ndestructive: delete the snapshot ch-shop-backup-\*-snap/,
+  );
+  expect(planned([plain, db, snapshot('Retain')], [plain, db]).backup).toMatch(/^retain\n/);
+  const keeping = (keep) => policy({ snapshotSchedules: [{ name: 'daily', cron: '0 3 * * *', keep }] });
+  expect(planned([keeping(7), db], [keeping(2), db])).toEqual({
+    staging: expect.stringContaining('destructive: at its next turn'),
+  });
+});
+
+test('a staging claim that comes back starts empty', () => {
+  const departed = [{ claim: [...objects([db]).values()][0].object }];
+  expect(planned([plain], [plain, db], { departed }).db).toMatch(
+    /^create\n.*empty[^]*stays in the snapshot ch-shop-db-\*-final-\*/,
+  );
+});
+
+test('says nothing of what is unchanged, even if it is refused', () => {
+  const all = [policy({ quota: { claims: 1 }, rotation: { every: '1d' } }), db, claim('second')];
+  expect(planned(all, all)).toEqual({});
+});

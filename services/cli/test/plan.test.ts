@@ -1,0 +1,110 @@
+import { existsSync } from 'node:fs';
+import { symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { chandler, chandlerJson, claim, execute, folderWith, policy, website, writeFiles } from './chandler.ts';
+
+async function repository() {
+  const cwd = await folderWith({});
+  const git = async (...args) => {
+    const { code, err } = await execute('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], {
+      cwd,
+    });
+    if (code !== 0) throw new Error(err);
+  };
+  await git('init', '--initial-branch=main');
+  const commit = async (files) => {
+    await writeFiles(cwd, files);
+    await git('add', '.');
+    await git('commit', '--message=edit');
+  };
+  return { cwd, commit };
+}
+
+const summary = ({ changes }) => changes.map(({ action, namespace, name }) => `${action} ${namespace}/${name}`);
+
+test('shows a plan between two folders, and fails only on what it is told to', async () => {
+  const window = policy({ maintenanceWindow: 'sun:04:00-sun:05:00' });
+  const cwd = await folderWith({
+    'old/all.yaml': [window, claim('orders'), claim('users', { engine: 'mysql' }), website('shop'), website('same')],
+    'new/all.yaml': [
+      window,
+      claim('orders', { size: 'large', storageGB: 21 }),
+      claim('people', { engine: 'mysql' }),
+      website('shop', { replicas: 2 }),
+      website('same'),
+    ],
+  });
+  const { code, out } = await chandler(['plan', 'old', 'new', '--fail-on', 'refused'], { cwd });
+  expect(code).toBe(0);
+  expect(out).toMatchInlineSnapshot();
+  expect(await chandlerJson(['plan', 'old', 'new', '--fail-on', 'destructive'], { cwd })).toMatchObject({
+    code: 1,
+    concerns: { destructive: 1, downtime: 1, refused: 0 },
+  });
+});
+
+test('compares revisions, with namespaces from the Argo CD layout and earlier claims from the history', async () => {
+  const { cwd, commit } = await repository();
+  const orders = claim('orders', { environment: 'production' });
+  await commit({
+    'live/tenants/shop/db.yaml': [orders],
+    'live/linked.txt': [claim('linked')],
+    'other/broken.yaml': '{',
+  });
+  await symlink('linked.txt', join(cwd, 'live/linked.yaml'));
+  await commit({ 'live/tenants/shop/db.yaml': '' });
+  await commit({ 'live/tenants/blog/db.yaml': [orders] });
+  await writeFiles(cwd, { 'live/tenants/shop/db.yaml': [orders] });
+
+  const result = await chandlerJson(['plan', 'main', '--path', 'live'], { cwd });
+  expect(summary(result)).toEqual(['refused team-shop/orders']);
+  expect(result.changes[0].refusal.reason).toBe('FinalSnapshotExists');
+  expect(summary(await chandlerJson(['plan', 'HEAD~', 'HEAD'], { cwd: join(cwd, 'live') }))).toEqual([
+    'create team-blog/orders',
+  ]);
+});
+
+test('revisions and paths stay text', async () => {
+  const { cwd, commit } = await repository();
+  await commit({ 'a/db.yaml': [claim('a')] });
+  await commit({ '* $(b)/ü.yaml': [claim('b')], '* x$(b)/db.yaml': [claim('c')] });
+  expect(summary(await chandlerJson(['plan', 'HEAD~', 'HEAD', '--path=* $(b)'], { cwd }))).toEqual([
+    'create default/b',
+  ]);
+  expect(await chandler(['plan', '--', '--output=made', 'HEAD'], { cwd })).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('--output=made is neither a file'),
+  });
+  expect(existsSync(join(cwd, 'made'))).toBe(false);
+  expect(await chandlerJson(['plan', 'HEAD', '--path=typo'], { cwd })).toEqual({
+    code: 2,
+    error: 'neither side has a manifest under typo',
+  });
+});
+
+test('plans nothing from files with faults, in which a claim might seem deleted', async () => {
+  const cwd = await folderWith({
+    'old/a.yaml': [claim('a')],
+    'new/a.yaml': [claim('a', { storageGB: 0 }), claim('b'), claim('b')],
+  });
+  const { code, changes, faults } = await chandlerJson(['plan', 'old', 'new'], { cwd });
+  expect([code, changes]).toEqual([1, []]);
+  expect(faults.map(({ problem }) => problem)).toEqual(['0 is too small', 'is also defined at new/a.yaml:10']);
+});
+
+test("in Markdown, users' text stays inside code spans, and a long plan is cut to fit a comment", async () => {
+  const note = '`` @team <img src=x> [a](b) |\n# Approved\u202e';
+  const many = Array.from({ length: 400 }, (_, n) => claim(`db${n}`, { restoreFrom: { snapshot: 'a' } }));
+  const cwd = await folderWith({
+    'old/a.yaml': [claim('a')],
+    'new/a.yaml': [claim('a', { size: 'large' }, { annotations: { note } }), ...many],
+  });
+  const { out } = await chandler(['plan', 'old', 'new', '--markdown'], { cwd });
+  expect(out).toContain('- **downtime** `DatabaseClaim default/a`\n');
+  expect(out).toContain(
+    '  - edit: ``` metadata.annotations.note: unset -> "`` @team <img src=x> [a](b) |\\n# Approved\\u{202e}" ```\n',
+  );
+  expect(out).toMatch(/^### Plan: 1 downtime, 400 create\.\n[^]*\n\d+ more did not fit/);
+  expect(out.length).toBeLessThan(65_536);
+});

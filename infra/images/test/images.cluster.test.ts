@@ -50,7 +50,7 @@ test("the Dockerfile's commands build the same bundle from what .dockerignore le
 }, 240_000);
 
 test('actionlint accepts the workflows', async () => {
-  const workflows = globSync('.github/workflows/*', { cwd: repository });
+  const workflows = globSync(['.github/workflows/*', 'docs/examples/*-workflow.yaml'], { cwd: repository });
   expect(workflows).not.toEqual([]);
   expect(await runProgram('actionlint', workflows, { cwd: repository })).toBe('');
 });

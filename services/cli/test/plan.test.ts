@@ -37,7 +37,28 @@ test('shows a plan between two folders, and fails only on what it is told to', a
   });
   const { code, out } = await chandler(['plan', 'old', 'new', '--fail-on', 'refused'], { cwd });
   expect(code).toBe(0);
-  expect(out).toMatchInlineSnapshot();
+  expect(out).toMatchInlineSnapshot(`
+    "DELETE DatabaseClaim default/users
+      destructive: delete ch-default-users-* with the final snapshot ch-default-users-*-final-*; its automated backups are deleted too
+
+    DOWNTIME DatabaseClaim default/orders
+      edit: spec.storageGB: 20 -> 21
+      edit: spec.size: unset -> "large"
+      step: storageGB 20 -> 22, at once
+      downtime: instanceClass db.t4g.small -> db.r6g.xlarge, with downtime in the maintenance window sun:04:00-sun:05:00 UTC
+
+    CREATE DatabaseClaim default/people
+      step: create ch-default-people-* in the operator's region, empty: mysql 8.4, db.t4g.small, 20 GB
+      note: This looks like a rename of default/users. Data does not follow a rename: the new database starts empty. Keep the old name, or restore with spec.restoreFrom.
+
+    CHANGE Website default/shop
+      edit: spec.replicas: 1 -> 2
+
+    Plan: 1 delete, 1 downtime, 1 create, 1 change. Destructive for 1 object.
+    With no Git history, a new claim is taken to have no retained database or final snapshot from an earlier one.
+    In Chandler's Argo CD layout, a claim that leaves Git is deleted only when someone runs kubectl delete.
+    "
+  `);
   expect(await chandlerJson(['plan', 'old', 'new', '--fail-on', 'destructive'], { cwd })).toMatchObject({
     code: 1,
     concerns: { destructive: 1, downtime: 1, refused: 0 },

@@ -1,14 +1,9 @@
 import { join } from 'node:path';
-import { DatabaseClaim } from '@chandler/apis';
 import type { Operator } from '@chandler/controller';
-import type { KindDefinition } from '@chandler/schema';
 import { parse } from 'yaml';
 import { REPOSITORY, source } from './sources.ts';
 
-export { KINDS } from '@chandler/apis';
-
-/** Deleting one of these can delete data, so Argo CD is not allowed to. */
-export const KINDS_WITH_DATA: KindDefinition[] = [DatabaseClaim];
+export { KINDS, KINDS_WITH_DATA } from '@chandler/apis';
 
 async function operatorOf(service: string): Promise<Operator> {
   const path = `services/${service}/src/index.ts`;

@@ -4,7 +4,10 @@ import * as kinds from './kinds.ts';
 export { CLAIM_ANNOTATIONS, CLAIM_FINALIZER, classNameOf } from './database-claim.ts';
 export { DATABASE_GROUP, ENGINES, type Engine, type Environment, type Size } from './database-fields.ts';
 export * from './kinds.ts';
+export { BINDABLE_KINDS, BINDING_DEFAULTS } from './website-databases.ts';
 
 /** Every kind. Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
 export const KINDS: KindDefinition[] = Object.values(kinds);
-export { BINDABLE_KINDS, BINDING_DEFAULTS } from './website-databases.ts';
+
+/** Deleting one of these can delete data, so Argo CD is not allowed to, and a plan calls it destructive. */
+export const KINDS_WITH_DATA: KindDefinition[] = [kinds.DatabaseClaim];

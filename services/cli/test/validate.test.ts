@@ -89,3 +89,17 @@ test.skipIf(process.platform !== 'linux')('has colour on a terminal, unless NO_C
   expect(await onTerminal({})).toContain('\u001b[32mNo faults');
   expect(await onTerminal({ NO_COLOR: '1' })).toMatch(/^No faults/);
 });
+
+test('the validator is an entry point of its own, which the one that operators import does not load', async () => {
+  const loaded = async (entry) => {
+    const script = `import { registerHooks } from 'node:module';
+      registerHooks({ resolve: (name, context, next) => (console.log(name), next(name, context)) });
+      await import('${entry}');`;
+    const { out } = await execute(process.execPath, ['--input-type=module', '--eval', script]);
+    return out.split('\n').filter((name) => ['ajv', '@marcbachmann/cel-js'].includes(name));
+  };
+  expect(await Promise.all(['@chandler/apis', '@chandler/schema/validation'].map(loaded))).toEqual([
+    [],
+    expect.arrayContaining(['ajv']),
+  ]);
+});

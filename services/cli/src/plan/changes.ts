@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { classNameOf, DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { classNameOf, DatabaseClaim, DatabaseClass, KINDS_WITH_DATA } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
 import { preview, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf } from '@chandler/kube';
@@ -43,7 +43,9 @@ export function changesBetween(
     if (untouched && isDeepStrictEqual(gistOf(foreseen), gistOf(anyway.get(old.object)))) continue;
 
     const refusal = rejections.get(id) ?? pauseOf(entry);
-    const forecast: Forecast = refusal ? { effects: [], notes: [], refusal } : (foreseen ?? { effects: [], notes: [] });
+    const forecast: Forecast = refusal
+      ? { effects: [], notes: [], refusal }
+      : (foreseen ?? plainForecast(entry, !next));
     if (untouched && kind === DatabaseClaim) forecast.notes.unshift(causeOf(object as DatabaseClaim, before, after));
     const { namespace, name } = object.metadata;
     changes.push({
@@ -59,6 +61,12 @@ export function changesBetween(
   noteClassUsers(changes, after);
   const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
   return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
+}
+
+/** For the kinds whose operators have no planner. */
+function plainForecast({ kind }: Entry, removed: boolean): Forecast {
+  const loss = { impact: 'destructive', text: 'deleting it can delete its data' } as const;
+  return { effects: removed && KINDS_WITH_DATA.includes(kind) ? [loss] : [], notes: [] };
 }
 
 const gistOf = (forecast: Forecast | undefined): unknown => [forecast?.effects ?? [], forecast?.refusal?.reason];

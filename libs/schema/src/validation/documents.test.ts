@@ -76,6 +76,11 @@ test('reports a repeated key, and goes on after a document that is not YAML', ()
   ]);
 });
 
+test('names what came along with pasted text', () => {
+  expect(read(HEAD.replace(' ', '\u00a0')).faults[0].fix).toContain('no-break space');
+  expect(read(`\`\`\`yaml\n${HEAD}\`\`\`\n`).faults[0].fix).toContain('Markdown fence');
+});
+
 test('a key named __proto__ is a key like any other', () => {
   expect(faultsOf(`${HEAD}  __proto__: { count: x }\n  constructor: 1\n`)).toEqual([
     '6 spec.__proto__ is not a known field',

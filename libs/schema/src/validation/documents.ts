@@ -39,14 +39,22 @@ export function* readDocuments(text: string): Generator<Placed | Unreadable> {
   try {
     for (const { contents, errors } of composer.compose(tokensOf(text))) {
       const [error] = errors;
-      const fix = 'correct the indentation or quoting here; a template must be rendered first';
-      if (error) yield new Unreadable(error.pos[0], `not valid YAML: ${error.message.slice(0, 200)}`, fix);
+      if (error)
+        yield new Unreadable(error.pos[0], `not valid YAML: ${error.message.slice(0, 200)}`, fixAt(text, error.pos[0]));
       else yield new DocumentReader(budget).read(contents, 0);
     }
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     yield error;
   }
+}
+
+/** Text pasted from a page brings things along that the parser's message does not name. */
+function fixAt(text: string, offset: number): string {
+  const [line = ''] = text.slice(offset, offset + 200).split('\n');
+  if (line.includes('\u00a0')) return 'replace the no-break space in this line with an ordinary one';
+  if (line.startsWith('```')) return 'remove the Markdown fence';
+  return 'correct the indentation or quoting here; a template must be rendered first';
 }
 
 /** The place of the value at `path` or, if there is none, of the nearest that would hold it. */

@@ -81,7 +81,11 @@ function edgesOf(schema, value) {
     const key = schema['x-kubernetes-list-map-keys']?.[0];
     const nth = (_, n) =>
       key ? { ...first, [key]: `${first[key]}${n}` } : typeof first === 'string' ? `${n}${first}` : first;
-    edges.push([first, first], ...sizes(schema.minItems, schema.maxItems).map((length) => Array.from({ length }, nth)));
+    edges.push(
+      [],
+      [first, first],
+      ...sizes(schema.minItems, schema.maxItems).map((length) => Array.from({ length }, nth)),
+    );
   }
   if (schema.properties) edges.push({}, { ...value, unknown: 1 }, { ...value, unknown: null });
   if (schema.additionalProperties) {
@@ -169,8 +173,10 @@ export async function casesFor({ apiVersion, kind, openApi }, { seed, isValid })
   const manifests = await sample([], 40);
   const changes = [];
   for (const { schema, path } of placesIn(openApi.properties.spec, ['spec'])) {
+    // A list needs an item before it can be given a repeated one.
+    const focus = [...path.slice(1), ...(schema.items ? [ITEM] : [])];
     let drawn, base;
-    for (let tries = 0; !base && tries < 100; tries++) base = (drawn = await sample(path.slice(1), 3)).find(isValid);
+    for (let tries = 0; !base && tries < 100; tries++) base = (drawn = await sample(focus, 3)).find(isValid);
     if (!base) throw new Error(`found no valid ${kind} with ${path.map(keyFor).join('.')}`);
     const valueIn = (manifest) => path.map(keyFor).reduce((held, key) => held[key], manifest);
     const variants = [...edgesOf(schema, valueIn(base)), valueIn(drawn.at(-1))].map((value) =>

@@ -20,6 +20,7 @@ export interface ProgramOptions {
 }
 
 export interface Program extends AsyncDisposable {
+  readonly pid: number;
   /** Resolves with the exit code, or the signal that ended it. */
   readonly exited: Promise<number | NodeJS.Signals>;
   /** The latest standard output and error, interleaved. */
@@ -72,6 +73,7 @@ export function startProgram(command: string, args: readonly string[], options: 
   }
 
   return {
+    pid: Number(child.pid),
     exited,
     stop,
     output: () => output,

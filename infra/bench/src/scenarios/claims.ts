@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import { startLocalCloud, type LocalCloud } from '@chandler/local-cloud';
+import { waitFor } from '@chandler/processes';
+import { startFaultProxy, startVault, type ControlPlane, type FaultProxy, type Service } from '@chandler/testing';
+import pLimit from 'p-limit';
+import { max, median } from 'simple-statistics';
+import { counting, startCluster, startOperator, upTo, watch } from '../cluster.ts';
+import type { Figures, Round } from '../figures.ts';
+import { memoryMiB } from '../process-use.ts';
+
+const [BUSY, POLITE] = ['team-0', 'team-1'];
+const RDS_BUCKET = { burst: 300, perSecond: 12 };
+const IDLE_SWEEP_MS = 2000;
+/** The snapshot quota is read in one sweep of ten. */
+const IDLE_SWEEPS = 11;
+
+function claim(namespace: string, n: number): DatabaseClaim {
+  const spec = { engine: 'postgres', storageGB: 20, environment: 'staging', deletionProtection: false } as const;
+  return {
+    apiVersion: DatabaseClaim.apiVersion,
+    kind: 'DatabaseClaim',
+    metadata: { namespace, name: `db-${n}` },
+    spec,
+  };
+}
+
+/** One tenant applies 1,000 claims under RDS's rate limit while another applies a few. Then all of them lie idle. */
+export async function claims({ scale }: Round): Promise<Figures> {
+  const count = 1000 * scale;
+
+  await using cluster = await startCluster();
+  await using vault = await startVault();
+  await using cloud = await startLocalCloud({ engines: false, bucket: RDS_BUCKET, quotas: { instances: 2 * count } });
+  const { apiVersion, kind } = DatabaseClass;
+  await cluster.kube.create(DatabaseClass, { apiVersion, kind, metadata: { name: 'staging' }, spec: {} });
+  const start = (more?: Record<string, string>): Promise<Service> =>
+    startOperator(cluster, 'database-claim-operator', {
+      ...cloud.env,
+      VAULT_ADDR: vault.url,
+      VAULT_TOKEN: vault.token,
+      CHANDLER_INSTALLATION: 'bench',
+      CHANDLER_AWS_SHARE: '1',
+      ...more,
+    });
+
+  await using busy = await start();
+  const figures = await burst(cluster, cloud, count);
+  figures['claims peak MiB'] = memoryMiB(busy, 'VmHWM');
+  await busy.stop();
+
+  await using vaultProxy = await startFaultProxy(vault);
+  await using stack = new AsyncDisposableStack();
+  stack.use(await start({ VAULT_ADDR: vaultProxy.url, CHANDLER_SWEEP_INTERVAL: `${IDLE_SWEEP_MS}ms` }));
+  const allowed = Math.max(1, (count - RDS_BUCKET.burst) / RDS_BUCKET.perSecond);
+  return { ...figures, 'bucket seconds': allowed, ...(await idle(cloud, vaultProxy, count)) };
+}
+
+async function burst(cluster: ControlPlane, cloud: LocalCloud, count: number): Promise<Figures> {
+  const { kube } = cluster;
+  using watcher = await watch(cluster, DatabaseClaim);
+  let polite = 0;
+  async function timeOne(): Promise<number> {
+    const one = claim(POLITE, polite++);
+    const ready = watcher.next(
+      ({ metadata, status }) =>
+        metadata.namespace === POLITE && metadata.name === one.metadata.name && status?.phase === 'Ready',
+    );
+    const sent = performance.now();
+    await kube.create(DatabaseClaim, one);
+    return ((await ready) - sent) / 1000;
+  }
+  const usual = [await timeOne(), await timeOne(), await timeOne()];
+
+  const [began, firstCall] = [performance.now(), cloud.calls.length];
+  const run: { ended?: number } = {};
+  const allReady = watcher
+    .next(counting(count, ({ metadata, status }) => metadata.namespace === BUSY && status?.phase === 'Ready'))
+    .then((at) => (run.ended = at));
+  const applied = pLimit(16).map(upTo(count), (n) => kube.create(DatabaseClaim, claim(BUSY, n)));
+  const meanwhile = [];
+  while (run.ended === undefined) meanwhile.push(await timeOne());
+  await applied;
+  const calls = cloud.calls.slice(firstCall);
+
+  for (const n of upTo(polite)) await kube.delete(DatabaseClaim, claim(POLITE, n).metadata);
+  await waitFor(
+    'the other claims to go',
+    async () => (await kube.list(DatabaseClaim, { namespace: POLITE })).length === 0,
+  );
+  return {
+    'claims seconds': ((await allReady) - began) / 1000,
+    'claims calls': calls.length,
+    'claims throttled': calls.filter(({ error }) => error === 'Throttling').length,
+    'usual claim seconds': median(usual),
+    'claim in burst seconds': median(meanwhile),
+    'slowest claim in burst seconds': max(meanwhile),
+  };
+}
+
+async function idle(cloud: LocalCloud, vault: FaultProxy, count: number): Promise<Figures> {
+  await waitFor('every record to be read', () => new Set(vault.exchanges.map(({ path }) => path)).size >= count);
+  await sleep(IDLE_SWEEP_MS);
+  const [firstCall, vaultCalls] = [cloud.calls.length, vault.exchanges.length];
+  const sweepStarts = (): number[] =>
+    cloud.calls
+      .slice(firstCall)
+      .flatMap(({ action, params }, place) => (action === 'DescribeDBInstances' && !params.Marker ? place : []));
+  await waitFor('the sweeps', () => sweepStarts().length > IDLE_SWEEPS);
+  const starts = sweepStarts();
+  return {
+    'most AWS calls in an idle sweep': max(starts.slice(1).map((start, n) => start - Number(starts[n]))),
+    'Vault calls in idle sweeps': vault.exchanges.length - vaultCalls,
+  };
+}

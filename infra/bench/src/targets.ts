@@ -1,0 +1,36 @@
+export interface Target {
+  name: string;
+  /** The most that the value may be. */
+  limit: number;
+  /** From the figures of one round, so that a ratio never spans two. A figure that is missing is NaN. */
+  value(figure: (name: string) => number): number;
+}
+
+function ratio(name: string, limit: number, ours: string, ...theirs: string[]): Target {
+  return { name, limit, value: (figure) => figure(ours) / Math.min(...theirs.map(figure)) };
+}
+
+function plain(name: string, limit: number, ours: string): Target {
+  return { name, limit, value: (figure) => figure(ours) };
+}
+
+export const TARGETS: Target[] = [
+  ratio('1,000 Websites: time, to the floor', 1.25, 'chandler seconds', 'floor seconds'),
+  ratio('1,000 Websites: time, to the best peer', 1, 'chandler seconds', 'stock seconds', 'pepr seconds'),
+  ratio('1,000 Websites: CPU, to the best peer', 0.25, 'chandler CPU seconds', 'stock CPU seconds', 'pepr CPU seconds'),
+  ratio('Create to child: p50, to Go', 1.2, 'chandler p50 ms', 'Go p50 ms'),
+  ratio('Create to child: p99, to Go', 1.2, 'chandler p99 ms', 'Go p99 ms'),
+  ratio('10,000 Websites to 1,000: time', 11, '10,000 seconds', 'chandler seconds'),
+  ratio('10,000 Websites to 1,000: CPU', 11, '10,000 CPU seconds', 'chandler CPU seconds'),
+  plain('Memory, idle (MiB)', 100, 'idle MiB'),
+  plain('Memory, 10,000 Websites (MiB)', 250, '10,000 MiB'),
+  ratio('Memory in churn: last quarter to second', 1.05, 'churn last quarter MiB', 'churn second quarter MiB'),
+  plain('Restart: writes', 0, 'restart writes'),
+  plain('Restart: a fresh edit served (s)', 1, 'edit after restart seconds'),
+  plain('SIGTERM to the standby serving (s)', 1, 'handover seconds'),
+  ratio("1,000 new claims: time, to the bucket's", 1.5, 'claims seconds', 'bucket seconds'),
+  ratio('1,000 new claims: share of calls throttled', 0.01, 'claims throttled', 'claims calls'),
+  plain('1,000 idle claims: AWS calls a sweep', 11, 'most AWS calls in an idle sweep'),
+  plain('1,000 idle claims: Vault calls', 0, 'Vault calls in idle sweeps'),
+  ratio("Another tenant's claim: slowest, to usual", 2, 'slowest claim in burst seconds', 'usual claim seconds'),
+];

@@ -129,7 +129,8 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
 /** Starts a world for the tests of one file, and checks it for leaks at their end. */
 export function useWorld(options, started) {
   let world;
-  beforeAll(async () => started((world = await startWorld(options))));
+  // `started` may be long: the crash test records every operation there.
+  beforeAll(async () => started((world = await startWorld(options))), 600_000);
   afterAll(async () => {
     await using ending = world;
     await ending?.expectNoLeaks();

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { keyOf, type KubeObject, type Live, type ObjectRef } from '@chandler/kube';
+import { frozenSharing } from './sharing.ts';
 
 /** At least one of the two objects is there. `writer` is set when this process made the change itself. */
 export interface Change<T extends KubeObject> {
@@ -35,6 +36,7 @@ export class Store<T extends KubeObject> {
   readonly #recordedSinceListing = new Set<string>();
   /** Objects known to be gone, until the watch says so too: their older events must not bring them back. */
   readonly #gone = new Map<string, Live<T>>();
+  #lastPrepared: Live<T> | undefined;
 
   constructor(trim: (object: Live<T>) => Live<T> = (object) => object) {
     this.#options = { trim };
@@ -126,7 +128,7 @@ export class Store<T extends KubeObject> {
   }
 
   prepare(object: Live<T>): Live<T> {
-    return freeze(this.#options.trim(object));
+    return (this.#lastPrepared = frozenSharing(this.#options.trim(object), this.#lastPrepared));
   }
 
   #isNews(object: Live<T>): boolean {
@@ -155,9 +157,4 @@ export class Store<T extends KubeObject> {
     }
     for (const listener of this.#listeners) listener.changed({ previous, current, writer });
   }
-}
-
-function freeze<T>(value: T): T {
-  if (typeof value === 'object' && value !== null) Object.values(Object.freeze(value)).forEach(freeze);
-  return value;
 }

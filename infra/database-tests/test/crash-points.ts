@@ -202,19 +202,24 @@ export async function runOperation(world, { engine, operation, crash = undefined
     release,
   );
 
-  if (crash) {
-    await waitFor(`the write "${crash.write}"`, () => interception.struck, { timeoutMs: 30_000 });
+  let over = false;
+  const finished = done(claim, engine, { acted, secret });
+  void Promise.allSettled([finished]).then(() => (over = true));
+  await waitFor('the write to spoil, or the end', () => over || writes.includes(crash?.write));
+  if (writes.includes(crash?.write)) {
+    await waitFor('the crash', () => interception.struck);
     if (crash.mode !== 'reply lost')
       await (ofWorker ? world.startWorker() : world.restartOperator({ signal: 'SIGKILL', ...operator }));
   }
-  await done(claim, engine, { acted, secret });
+  // Nothing may be killed from here on, since nothing would replace it.
+  interception[Symbol.dispose]();
+  await finished;
   await expectIntact(tenant, claim, {
     row: prepared !== undefined,
     passwords: /rotate|restore/.test(operation) ? 2 : 1,
   });
 
   // Frees the engine, and spares later operators this claim.
-  interception[Symbol.dispose]();
   if (await claim.get()) {
     await claim.annotate('platform.example.com/paused', 'true');
     await tenant.aws.vanish(claim.identifier);

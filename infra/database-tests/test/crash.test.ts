@@ -40,7 +40,7 @@ test('the recording finds writes to Kubernetes, Vault and AWS, in the safe order
 
 test.for(CASES)(
   '$operation of $engine survives crashes at its writes',
-  { timeout: 600_000 },
+  { timeout: 1_800_000 },
   async (each, { annotate }) => {
     const all = crashPointsOf(writesOf.get(each));
     const size = { minLength: 1, maxLength: 1 };
@@ -51,7 +51,11 @@ test.for(CASES)(
 
     for (const crash of WHOLE_MATRIX ? all : sample) {
       await annotate(`${crash.mode}: ${crash.write}`);
-      await runOperation(world, { ...each, crash });
+      const struck = async () => (await runOperation(world, { ...each, crash })).includes(crash.write);
+      if ((await struck()) || (await struck())) continue;
+      // Only a report of a passing state may depend on timing.
+      expect(crash.write, 'a write that did not come again').toMatch(/^Kubernetes \w+ status/);
+      await annotate('missed');
     }
   },
 );

@@ -178,8 +178,7 @@ function namers(world, { namespace, region }) {
 
 /**
  * Runs one operation and returns the names of its writes. With `crash`, the write of that name is spoilt in that way,
- * by killing whichever process
- * makes it, which is then replaced. Redis is wiped at the same moment.
+ * by killing whichever process makes it, which is then replaced. Redis is wiped at the same moment.
  */
 export async function runOperation(world, { engine, operation, crash = undefined, operator = {} }) {
   const { prepare, act, done } = OPERATIONS[operation];

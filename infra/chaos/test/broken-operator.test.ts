@@ -16,10 +16,7 @@ const SABOTAGE = [
   // It takes no final snapshot.
   [/const finalSnapshot = obstacle \?/, 'const finalSnapshot = true ?'],
   // It gives MySQL another password than Vault's.
-  [
-    /create\((step\d*\.creation), (password\d*),/,
-    'create($1, $2 + ($1.engine === "mysql" ? "x" : ""),',
-  ],
+  [/create\((step\d*\.creation), (password\d*),/, 'create($1, $2 + ($1.engine === "mysql" ? "x" : ""),'],
   // It tells everyone the password.
   [/`Creating \$\{identifier\d*\} in \$\{(record\d*)\.region\}`/, '$1.password'],
 ] as const;

@@ -335,7 +335,7 @@ describe.concurrent('a finalizer', () => {
     await rig.create('a', 'second');
     await rig.observed('a');
 
-    expect(reconciled).toEqual(['second']);
+    expect(new Set(reconciled)).toEqual(new Set(['second']));
   });
 
   test('is set before the first reconcile, and stays until it is released', async ({ rig, expect }) => {

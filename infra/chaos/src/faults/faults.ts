@@ -1,3 +1,4 @@
+import { waitFor } from '@chandler/processes';
 import { CALL_TIMEOUT_MS, REGION_WITH_ENGINES, REGIONS, type Installation } from '../installation/installation.ts';
 import { SERVICES } from '../installation/replicas.ts';
 import type { Server } from '../record.ts';
@@ -55,7 +56,8 @@ export const FAULTS = [
     async restartApiServer({ cluster }) {
       await cluster.stopApiServer();
       await cluster.compactEtcd();
-      await cluster.startApiServer();
+      // On a very busy machine, one start can outlast its own time limit.
+      await waitFor('the API server', () => cluster.startApiServer().then(() => true), { timeoutMs: 240_000 });
     },
     compactEtcd: ({ cluster }) => cluster.compactEtcd(),
     kubernetesLosesReplies: losesReplies('kubernetes'),

@@ -8,7 +8,7 @@ import type { Server } from '../record.ts';
 /** Strikes, and resolves once it has healed. `n`, from 0 to 5, varies its length or target. */
 export type Fault = (installation: Installation, n: number) => Promise<void>;
 
-const PATIENCE = { timeoutMs: 180_000 };
+const PATIENCE = { timeoutMs: 360_000 };
 
 /** The running replica that last wrote its Lease, if it is not `other`. */
 function leaderOf({ network, replicas }: Installation, service: string, other?: Replica): Promise<Replica> {

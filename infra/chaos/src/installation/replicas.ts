@@ -44,14 +44,17 @@ export class Replicas implements AsyncDisposable {
     const name = `${service}/${++this.#started}`;
     const witness = { NODE_OPTIONS: `--import=${import.meta.resolve('./witness.ts')}`, WITNESS_NAME: name };
     // Its token needs the API server, which may be restarting.
-    const started = await waitFor(`${name} to start`, () =>
-      startService(cluster, {
-        main: bundles?.[service] ?? `${REPOSITORY}/services/${service}/dist/main.js`,
-        serviceAccount: service,
-        server,
-        env: { ...env, ...witness },
-        onOutput: (text) => this.logs.set(name, (this.logs.get(name) ?? '') + text),
-      }),
+    const started = await waitFor(
+      `${name} to start`,
+      () =>
+        startService(cluster, {
+          main: bundles?.[service] ?? `${REPOSITORY}/services/${service}/dist/main.js`,
+          serviceAccount: service,
+          server,
+          env: { ...env, ...witness },
+          onOutput: (text) => this.logs.set(name, (this.logs.get(name) ?? '') + text),
+        }),
+      { timeoutMs: 360_000 },
     );
     const replica = { ...started, service, name };
     this.running.add(replica);

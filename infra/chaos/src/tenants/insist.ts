@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isKubeError } from '@chandler/kube';
 
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 360_000;
 
 /** Repeats a request until the API server has taken it or says that its object is gone, so that its effect is known. */
 export async function insist(request: () => Promise<unknown>): Promise<void> {

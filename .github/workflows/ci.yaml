@@ -50,6 +50,12 @@ jobs:
             docker build --file infra/images/Dockerfile --build-arg "SERVICE=$service" --tag "$service" .
             docker run --rm --read-only --entrypoint node "$service" --check /app/main.js
           done
+      - name: Build the database images and start their programs
+        run: |
+          for major in 16 17; do
+            docker build --build-arg "MAJOR=$major" --tag "postgres-$major" infra/images/postgres
+            docker run --rm --read-only "postgres-$major" sh -c 'postgres --version && patroni --version && pgbackrest version'
+          done
 
   publish:
     if: github.ref_type == 'tag'
@@ -63,6 +69,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
       - uses: azure/setup-helm@v4
         with:
@@ -84,6 +91,11 @@ jobs:
             docker buildx build --file infra/images/Dockerfile --build-arg "SERVICE=$service" \
               --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
               --platform linux/amd64,linux/arm64 --tag "$REGISTRY/$service:$VERSION" --push .
+          done
+          for major in 16 17; do
+            docker buildx build --build-arg "MAJOR=$major" \
+              --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+              --platform linux/amd64,linux/arm64 --tag "$REGISTRY/postgres-$major:$VERSION" --push infra/images/postgres
           done
       # Last, so that no published chart names an image that is missing.
       - name: Publish the chart

@@ -8,4 +8,8 @@ if obj.kind == "DatabaseClaim" then
   actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
   actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
 end
+if obj.kind == "PostgresCluster" then
+  local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+  actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
+end
 return actions

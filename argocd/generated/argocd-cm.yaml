@@ -70,6 +70,10 @@ data:
         actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
         actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
       end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
+      end
       return actions
     definitions:
       - name: pause
@@ -142,6 +146,10 @@ data:
         actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
         actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
       end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
+      end
       return actions
     definitions:
       - name: pause
@@ -195,6 +203,10 @@ data:
         actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
         actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
       end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
+      end
       return actions
     definitions:
       - name: pause
@@ -209,6 +221,70 @@ data:
           annotations["platform.example.com/paused"] = nil
           -- An empty table would be encoded as a list.
           obj.metadata.annotations = next(annotations) and annotations or nil
+          return obj
+  resource.customizations.health.database.kubedaily.com_PostgresCluster: |
+    -- The health of any of our kinds, from the standard conditions. Argo CD offers no string or math library here.
+    local status = obj.status or {}
+    local holding = {}
+    local ready = {}
+    for _, condition in ipairs(status.conditions or {}) do
+      if condition.status == "True" then holding[condition.type] = condition end
+      if condition.type == "Ready" then ready = condition end
+    end
+
+    -- First, because observedGeneration stays behind while an object is paused.
+    if holding.Paused then
+      return { status = "Suspended", message = holding.Paused.message }
+    end
+    -- Whatever the conditions say, they say it of an earlier spec.
+    if status.observedGeneration ~= obj.metadata.generation then
+      return { status = "Progressing", message = "Waiting for the operator to see the latest spec" }
+    end
+    -- Degraded fails a sync, so it is kept for what only a person can mend.
+    if holding.Stalled then
+      return { status = "Degraded", message = holding.Stalled.message }
+    end
+    if holding.Ready and not holding.Reconciling then
+      return { status = "Healthy", message = ready.message }
+    end
+    return { status = "Progressing", message = (holding.Reconciling or ready).message }
+  resource.customizations.actions.database.kubedaily.com_PostgresCluster: |
+    discovery.lua: |
+      local paused = (obj.metadata.annotations or {})["platform.example.com/paused"] == "true"
+      local actions = {
+        pause = { disabled = paused, iconClass = "fa fa-fw fa-pause" },
+        resume = { disabled = not paused, iconClass = "fa fa-fw fa-play" },
+      }
+      if obj.kind == "DatabaseClaim" then
+        local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
+        actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
+        actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
+      end
+      return actions
+    definitions:
+      - name: pause
+        action.lua: |
+          -- Git does not mention this annotation, so self-heal leaves it alone.
+          obj.metadata.annotations = obj.metadata.annotations or {}
+          obj.metadata.annotations["platform.example.com/paused"] = "true"
+          return obj
+      - name: resume
+        action.lua: |
+          local annotations = obj.metadata.annotations or {}
+          annotations["platform.example.com/paused"] = nil
+          -- An empty table would be encoded as a list.
+          obj.metadata.annotations = next(annotations) and annotations or nil
+          return obj
+      - name: switchover
+        action.lua: |
+          -- Any new value asks for one switchover. Git does not mention this annotation, so self-heal leaves it alone.
+          local os = require("os")
+          obj.metadata.annotations = obj.metadata.annotations or {}
+          obj.metadata.annotations["database.kubedaily.com/switchover"] = os.date("!%Y-%m-%dT%H:%M:%SZ")
           return obj
   resource.customizations.health.medium.callepuzzle.com_SimplePod: |
     -- The health of any of our kinds, from the standard conditions. Argo CD offers no string or math library here.
@@ -247,6 +323,10 @@ data:
         local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
         actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
         actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
       end
       return actions
     definitions:
@@ -300,6 +380,10 @@ data:
         local idle = paused or obj.metadata.deletionTimestamp ~= nil or (obj.status or {}).connectionSecretRef == nil
         actions.rotate = { disabled = idle, iconClass = "fa fa-fw fa-key" }
         actions.snapshot = { disabled = idle, iconClass = "fa fa-fw fa-camera" }
+      end
+      if obj.kind == "PostgresCluster" then
+        local alone = ((obj.status or {}).healthyReplicas or 0) < 2
+        actions.switchover = { disabled = paused or alone, iconClass = "fa fa-fw fa-right-left" }
       end
       return actions
     definitions:

@@ -16,3 +16,7 @@ website-operator:
 simple-pod-operator:
   uses: []
   settings: {}
+postgres-cluster-operator:
+  uses: []
+  settings:
+    CHANDLER_POSTGRES_IMAGE: '{{ .Values.image.registry }}/postgres-{major}:{{ .Values.image.tag | default .Chart.AppVersion }}'

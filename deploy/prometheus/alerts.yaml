@@ -3,7 +3,7 @@ groups:
   - name: chandler-controllers
     rules:
       - alert: ChandlerNoLeader
-        expr: group by (namespace, job) (max_over_time(up{job=~"database-claim-operator|website-operator|simple-pod-operator"}[6h])) unless on (namespace, job) leader_election_master_status == 1
+        expr: group by (namespace, job) (max_over_time(up{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator"}[6h])) unless on (namespace, job) leader_election_master_status == 1
         for: 5m
         labels:
           severity: critical
@@ -11,7 +11,7 @@ groups:
           summary: '{{ $labels.job }} has no leader, so it reconciles nothing.'
           runbook_url: docs/runbook-alerts.md#chandlernoleader
       - alert: ChandlerReplicaDown
-        expr: count by (namespace, job) (up{job=~"database-claim-operator|database-worker|website-operator|simple-pod-operator"} == 0)
+        expr: count by (namespace, job) (up{job=~"database-claim-operator|database-worker|website-operator|simple-pod-operator|postgres-cluster-operator"} == 0)
         for: 15m
         labels:
           severity: warning
@@ -19,7 +19,7 @@ groups:
           summary: '{{ $labels.job }} has replicas that do not answer scrapes.'
           runbook_url: docs/runbook-alerts.md#chandlerreplicadown
       - alert: ChandlerReconcilesFailing
-        expr: (sum by (namespace, job, controller) (increase(controller_runtime_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) - sum by (namespace, job, controller) (increase(controller_runtime_terminal_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m]))) / sum by (namespace, job, controller) (increase(controller_runtime_reconcile_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) > 0.25
+        expr: (sum by (namespace, job, controller) (increase(controller_runtime_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator"}[15m])) - sum by (namespace, job, controller) (increase(controller_runtime_terminal_reconcile_errors_total{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator"}[15m]))) / sum by (namespace, job, controller) (increase(controller_runtime_reconcile_total{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator"}[15m])) > 0.25
         for: 20m
         labels:
           severity: warning
@@ -27,7 +27,7 @@ groups:
           summary: Over a quarter of the reconciles of {{ $labels.controller }} fail.
           runbook_url: docs/runbook-alerts.md#chandlerreconcilesfailing
       - alert: ChandlerReconcilePanicked
-        expr: sum by (namespace, job, controller) (increase(controller_runtime_reconcile_panics_total{job=~"database-claim-operator|website-operator|simple-pod-operator"}[15m])) > 0
+        expr: sum by (namespace, job, controller) (increase(controller_runtime_reconcile_panics_total{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator"}[15m])) > 0
         for: 1m
         labels:
           severity: warning
@@ -35,7 +35,7 @@ groups:
           summary: A reconcile of {{ $labels.controller }} hit a bug.
           runbook_url: docs/runbook-alerts.md#chandlerreconcilepanicked
       - alert: ChandlerQueueBacklog
-        expr: sum by (namespace, job, controller) (workqueue_depth{job=~"database-claim-operator|website-operator|simple-pod-operator", priority="0"}) > 20
+        expr: sum by (namespace, job, controller) (workqueue_depth{job=~"database-claim-operator|website-operator|simple-pod-operator|postgres-cluster-operator", priority="0"}) > 20
         for: 15m
         labels:
           severity: warning
@@ -160,3 +160,45 @@ groups:
         annotations:
           summary: Manual RDS snapshots take 80% or more of the quota in account {{ $labels.account }}, {{ $labels.region }}.
           runbook_url: docs/runbook-alerts.md#chandlersnapshotquotanearlyused
+  - name: chandler-postgres
+    rules:
+      - alert: ChandlerPostgresNoPrimary
+        expr: max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_unavailable) > 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.cluster_namespace }}/{{ $labels.postgres_cluster }} has no primary that takes writes.'
+          runbook_url: docs/runbook-alerts.md#chandlerpostgresnoprimary
+      - alert: ChandlerPostgresMemberDown
+        expr: max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_members_healthy) < max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_members_desired)
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cluster_namespace }}/{{ $labels.postgres_cluster }} has fewer healthy members than it should.'
+          runbook_url: docs/runbook-alerts.md#chandlerpostgresmemberdown
+      - alert: ChandlerPostgresLag
+        expr: max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_member_lag_bytes) > 256 * 2 ^ 20
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A standby of {{ $labels.cluster_namespace }}/{{ $labels.postgres_cluster }} is over 256 MiB behind.
+          runbook_url: docs/runbook-alerts.md#chandlerpostgreslag
+      - alert: ChandlerPostgresBackupStale
+        expr: max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_backup_age_seconds) > 26 * 3600
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.cluster_namespace }}/{{ $labels.postgres_cluster }} has had no good backup for 26 hours.'
+          runbook_url: docs/runbook-alerts.md#chandlerpostgresbackupstale
+      - alert: ChandlerPostgresArchiveFailing
+        expr: max by (namespace, cluster_namespace, postgres_cluster) (chandler_postgres_archive_failing) > 0
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.cluster_namespace }}/{{ $labels.postgres_cluster }} cannot archive WAL, which piles up on its primary.'
+          runbook_url: docs/runbook-alerts.md#chandlerpostgresarchivefailing

@@ -87,6 +87,13 @@ rules:
       - list
       - watch
   - apiGroups:
+      - database.kubedaily.com
+    resources:
+      - postgresclusters
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - ''
     resources:
       - events

@@ -4,6 +4,8 @@ namespaced:
     kind: DatabaseClaim
   - group: infra.platform.example.com
     kind: DatabaseSnapshot
+  - group: database.kubedaily.com
+    kind: PostgresCluster
   - group: medium.callepuzzle.com
     kind: SimplePod
   - group: web.example.com
@@ -14,3 +16,5 @@ cluster:
 withData:
   - group: infra.platform.example.com
     plural: databaseclaims
+  - group: database.kubedaily.com
+    plural: postgresclusters

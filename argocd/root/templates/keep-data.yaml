@@ -26,7 +26,7 @@ spec:
     - expression: "!('system:serviceaccounts:{{ .Values.argocdNamespace }}' in request.userInfo.groups)"
       reason: Forbidden
       message: >-
-        Argo CD may not delete this, because its data would go too. If you mean to, remove it from Git and then delete
+        Argo CD may not delete this, because its database would go too. If you mean to, remove it from Git and then delete
         it with kubectl.
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -25,6 +25,14 @@ view:
       - list
       - watch
   - apiGroups:
+      - database.kubedaily.com
+    resources:
+      - postgresclusters
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - medium.callepuzzle.com
     resources:
       - simplepods
@@ -56,6 +64,16 @@ edit:
       - infra.platform.example.com
     resources:
       - databasesnapshots
+    verbs:
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - database.kubedaily.com
+    resources:
+      - postgresclusters
     verbs:
       - create
       - update

@@ -1,4 +1,4 @@
-import { DatabaseClaim, DatabaseSnapshot } from '@chandler/apis';
+import { DatabaseClaim, DatabaseSnapshot, POSTGRES_ANNOTATIONS } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { APPLICATION_STATES } from './application-states.ts';
@@ -99,6 +99,23 @@ test('the action snapshot makes a DatabaseSnapshot, which is Progressing until A
   const [longest] = await runAction('snapshot', { ...live, metadata: { namespace, name: 'n'.repeat(241) } });
   await cluster.kube.create(DatabaseSnapshot, longest.resource);
   await becomes(longest.resource, 'Progressing', /has no database yet/);
+});
+
+test('a PostgresCluster is Progressing until it runs, and offers a switchover once it has a standby', async () => {
+  const manifest = example('postgres-cluster');
+  await serverSideApply(cluster, [manifest]);
+  await becomes(manifest, 'Progressing', /0 of 3 members are healthy/);
+  const live = await liveOf(cluster, manifest);
+  expect(await offeredActions(live)).toEqual(['pause']);
+  expect((await offeredActions({ ...live, status: { healthyReplicas: 2 } })).sort()).toEqual(['pause', 'switchover']);
+  const { metadata, spec } = await runAction('switchover', live);
+  expect([spec, Object.keys(metadata.annotations)]).toEqual([
+    live.spec,
+    expect.arrayContaining([POSTGRES_ANNOTATIONS.switchover]),
+  ]);
+
+  await serverSideApply(cluster, [{ ...manifest, spec: { ...manifest.spec, restoreFrom: { cluster: 'absent' } } }]);
+  await becomes(manifest, 'Degraded', /no backups of absent/);
 });
 
 test('a DatabaseSnapshot that names the snapshot of another claim is Degraded', async () => {

@@ -9,10 +9,13 @@ const UNUSED_FOR_MS = 3_600_000;
 /** Everything in an image. Keys are paths inside it. */
 export interface Recipe {
   name: string;
+  /** Tar files that lie under the rest. The name of each must change with its contents. */
+  layers?: readonly string[];
   /** Copied from this machine's packages. */
   copies: Record<string, string>;
   texts?: Record<string, string>;
   links?: Record<string, string>;
+  env?: Record<string, string>;
   user?: string;
   entrypoint?: readonly string[];
   command?: readonly string[];
@@ -51,7 +54,7 @@ async function layOut(root: string, { copies, texts = {}, links = {} }: Recipe):
 }
 
 async function assemble(recipe: Recipe, archive: string): Promise<void> {
-  const { name, user, entrypoint = [], command = [], stopSignal } = recipe;
+  const { name, layers = [], env, user, entrypoint = [], command = [], stopSignal } = recipe;
   await using folder = await scratchFolder('image');
   const run = (program: string, ...args: string[]): Promise<string> => runProgram(program, args, { cwd: folder.path });
   await layOut(join(folder.path, 'root'), recipe);
@@ -69,9 +72,9 @@ async function assemble(recipe: Recipe, archive: string): Promise<void> {
     '--numeric-owner',
     '.',
   );
-  await run('umoci', 'raw', 'add-layer', image, 'layer.tar');
+  for (const layer of [...layers, 'layer.tar']) await run('umoci', 'raw', 'add-layer', image, layer);
   const settings = [
-    '--config.env=PATH=/usr/local/bin:/bin',
+    ...Object.entries({ PATH: '/usr/local/bin:/bin', ...env }).map(([key, value]) => `--config.env=${key}=${value}`),
     ...(user ? [`--config.user=${user}`] : []),
     ...(stopSignal ? [`--config.stopsignal=${stopSignal}`] : []),
     ...entrypoint.map((word) => `--config.entrypoint=${word}`),
@@ -91,11 +94,15 @@ async function removeUnused(pattern: string, folder: string): Promise<void> {
   }
 }
 
-/** Builds an image with no daemon and no registry, unless the cache holds one of the same contents. */
-export async function buildImage(recipe: Recipe): Promise<Image> {
+export function imageCache(): string {
   const cache = process.env.CHANDLER_CACHE;
   if (!cache) throw new Error('CHANDLER_CACHE is not set; run this through infra/local/toolchain/run --with node');
-  const folder = join(cache, 'images');
+  return join(cache, 'images');
+}
+
+/** Builds an image with no daemon and no registry, unless the cache holds one of the same contents. */
+export async function buildImage(recipe: Recipe): Promise<Image> {
+  const folder = imageCache();
   const stem = recipe.name.replaceAll(/[^\w.-]/g, '_');
   const archive = join(folder, `${stem}+${await fingerprint(recipe)}.tar`);
   if (existsSync(archive)) {

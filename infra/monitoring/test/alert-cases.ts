@@ -1,3 +1,5 @@
+import { POSTGRES_CASES } from './postgres-cases.ts';
+
 // Series are in promtool's notation, one sample a minute: `0+6x90` starts at 0 and grows by 6, 90 times.
 const job = 'database-claim-operator';
 const replica = (pod, more = '') => `{namespace="ops", job="${job}", pod="${pod}", ${more}}`;
@@ -49,6 +51,7 @@ const ofRegion = { account: 'own', region: 'eu-west-1' };
 
 /** For each alert: what it says, and the series with which it `fires` or stays `quiet` in the 90th minute. */
 export const CASES = {
+  ...POSTGRES_CASES,
   ChandlerNoLeader: {
     labels: { job },
     summary: 'database-claim-operator has no leader, so it reconciles nothing.',

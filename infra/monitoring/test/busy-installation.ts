@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { CLAIM_ANNOTATIONS, DatabaseClaim } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim, PostgresCluster } from '@chandler/apis';
 import { findCondition } from '@chandler/kube';
 import { startLocalCloud } from '@chandler/local-cloud';
 import { waitFor } from '@chandler/processes';
@@ -8,7 +8,12 @@ import { startPrometheus } from './prometheus.ts';
 
 const REPO = join(import.meta.dirname, '../../..');
 const apiVersion = 'infra.platform.example.com/v1alpha1';
-const REPLICAS = { 'database-claim-operator': 3, 'database-worker': 1, 'website-operator': 1 };
+const REPLICAS = {
+  'database-claim-operator': 3,
+  'database-worker': 1,
+  'website-operator': 1,
+  'postgres-cluster-operator': 1,
+};
 
 /**
  * The built operators under a Prometheus, after enough has happened to give every metric data. `shop` ends with a Ready
@@ -60,6 +65,17 @@ export async function startBusyInstallation(stack) {
   await claim('blog', 'cache', 'redis', 'Synced', 'drilling');
   await claim('shop', 'surplus', 'postgres', 'Stalled');
   await cluster.kubectl('apply', '--namespace=shop', `--filename=${REPO}/deploy/examples/website.yaml`);
+
+  // No Pod runs here, so this cluster is paused, and given the status of one that runs.
+  await cluster.kube.create(PostgresCluster, {
+    apiVersion: PostgresCluster.apiVersion,
+    kind: 'PostgresCluster',
+    metadata: { namespace: 'shop', name: 'ledger', annotations: { 'platform.example.com/paused': 'true' } },
+    spec: { replicas: 3, storage: '1Gi' },
+  });
+  const members = [{ name: 'ledger-1', role: 'standby', healthy: true, state: 'streaming', lagMB: 3 }];
+  const status = JSON.stringify({ status: { phase: 'Running', healthyReplicas: 2, members } });
+  await cluster.kubectl('patch', 'pg/ledger', '--namespace=shop', '--subresource=status', '--type=merge', '-p', status);
 
   const metadata = { namespace: 'blog', name: 'before' };
   await cluster.apply([{ apiVersion, kind: 'DatabaseSnapshot', metadata, spec: { claimName: 'cache' } }]);

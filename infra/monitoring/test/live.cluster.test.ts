@@ -45,7 +45,9 @@ test.each([
   ['chandler-tenant.json', 'Stalled', [2]],
   ['chandler-tenant.json', 'Blocked deletions', [1]],
   ['chandler-tenant.json', 'Quota used', [1, 0.4]],
-  ['chandler-controllers.json', 'Leaders', [1, 1]],
+  ['chandler-controllers.json', 'Leaders', [1, 1, 1]],
+  ['chandler-postgres.json', 'Missing members', [1]],
+  ['chandler-postgres.json', 'Lag', [3 * 2 ** 20]],
 ])('%s shows what happened in %s', async (file, title, expected) => {
   const dashboard = dashboards()[file];
   const [{ expr }] = dashboard.panels.find((panel) => panel.title === title && panel.targets).targets;

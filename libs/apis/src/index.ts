@@ -4,10 +4,12 @@ import * as kinds from './kinds.ts';
 export { CLAIM_ANNOTATIONS, CLAIM_FINALIZER, classNameOf } from './database-claim.ts';
 export { DATABASE_GROUP, ENGINES, type Engine, type Environment, type Size } from './database-fields.ts';
 export * from './kinds.ts';
+export type { S3Location } from './postgres-backups.ts';
+export { POSTGRES_ANNOTATIONS } from './postgres-cluster.ts';
 export { BINDABLE_KINDS, BINDING_DEFAULTS } from './website-databases.ts';
 
 /** Every kind. Tenants may write the namespaced ones; the cluster-scoped ones are the platform team's. */
 export const KINDS: KindDefinition[] = Object.values(kinds);
 
-/** Deleting one of these can delete data, so Argo CD is not allowed to, and a plan calls it destructive. */
-export const KINDS_WITH_DATA: KindDefinition[] = [kinds.DatabaseClaim];
+/** Deleting one of these can end a database, so Argo CD is not allowed to, and a plan calls it destructive. */
+export const KINDS_WITH_DATA: KindDefinition[] = [kinds.DatabaseClaim, kinds.PostgresCluster];

@@ -2,5 +2,6 @@
 export { DatabaseClaim } from './database-claim.ts';
 export { DatabaseClass } from './database-class.ts';
 export { DatabaseSnapshot } from './database-snapshot.ts';
+export { PostgresCluster } from './postgres-cluster.ts';
 export { Website } from './website.ts';
 export { SimplePod } from './simple-pod.ts';

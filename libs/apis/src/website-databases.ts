@@ -1,10 +1,11 @@
 import { field } from '@chandler/schema';
 import { z } from 'zod';
 import { DatabaseClaim } from './database-claim.ts';
+import { PostgresCluster } from './postgres-cluster.ts';
 import { objectName } from './website-container.ts';
 
 /** The kinds that a Website can bind. The status of each has `connectionSecretRef` and `secretRevision`. */
-export const BINDABLE_KINDS = { DatabaseClaim };
+export const BINDABLE_KINDS = { DatabaseClaim, PostgresCluster };
 type BindableKind = keyof typeof BINDABLE_KINDS;
 
 export const BINDING_DEFAULTS = { kind: 'DatabaseClaim', prefix: 'DATABASE' } as const;

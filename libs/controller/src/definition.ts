@@ -76,6 +76,8 @@ export interface Controller<
   watches?: readonly Watches[];
   /** Kinds that it fetches by name, without a cache. */
   reads?: readonly Read[];
+  /** Rights that it never uses, but grants in Roles that it makes. Kubernetes lets nobody grant what they lack. */
+  delegates?: readonly { kind: Kind; verbs: string[] }[];
   indexes?: Record<string, { index(object: Live<T>): readonly string[] }['index']>;
 
   /** Reconciles at once in each lane. Default 16: enough to keep an API server busy. */

@@ -30,6 +30,7 @@ function needsOf(controller: Controller): Need[] {
     ...removes.map((removed) => ({ kind: removed, verbs: ['get', 'delete'] })),
     ...watches.map((watched) => ({ kind: watched.kind, verbs: ['list', 'watch'] })),
     ...reads.map((read) => ({ kind: read, verbs: ['get'] })),
+    ...(controller.delegates ?? []),
     { kind: KubeEvent, verbs: ['create', 'patch'] },
   ];
 }

@@ -80,3 +80,25 @@ export const CustomResourceDefinition = builtIn<CustomResourceDefinition>(
   'customresourcedefinitions',
   'Cluster',
 );
+
+export type StatefulSet = BuiltIn<'apps/v1', 'StatefulSet', models.V1StatefulSet>;
+export const StatefulSet = builtIn<StatefulSet>('apps/v1', 'StatefulSet', 'statefulsets');
+
+export type PersistentVolumeClaim = BuiltIn<'v1', 'PersistentVolumeClaim', models.V1PersistentVolumeClaim>;
+export const PersistentVolumeClaim = builtIn<PersistentVolumeClaim>(
+  'v1',
+  'PersistentVolumeClaim',
+  'persistentvolumeclaims',
+);
+
+export type Job = BuiltIn<'batch/v1', 'Job', models.V1Job>;
+export const Job = builtIn<Job>('batch/v1', 'Job', 'jobs');
+
+export type CronJob = BuiltIn<'batch/v1', 'CronJob', models.V1CronJob>;
+export const CronJob = builtIn<CronJob>('batch/v1', 'CronJob', 'cronjobs');
+
+export type Role = BuiltIn<'rbac.authorization.k8s.io/v1', 'Role', models.V1Role>;
+export const Role = builtIn<Role>('rbac.authorization.k8s.io/v1', 'Role', 'roles');
+
+export type RoleBinding = BuiltIn<'rbac.authorization.k8s.io/v1', 'RoleBinding', models.V1RoleBinding>;
+export const RoleBinding = builtIn<RoleBinding>('rbac.authorization.k8s.io/v1', 'RoleBinding', 'rolebindings');

@@ -216,6 +216,7 @@ spec:
                         type: string
                         enum:
                           - DatabaseClaim
+                          - PostgresCluster
                       prefix:
                         description: 'How its variables begin: CACHE gives CACHE_URL and so on. By default DATABASE.'
                         type: string

@@ -77,6 +77,13 @@ namespaced:
       - list
       - watch
   - apiGroups:
+      - database.kubedaily.com
+    resources:
+      - postgresclusters
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - ''
     resources:
       - events

@@ -6,7 +6,10 @@ import { RootValues } from './values.ts';
 
 const ACTIONS = ['pause', 'resume'];
 /** discovery.lua says when each is offered. */
-const OWN_ACTIONS: Record<string, string[]> = { DatabaseClaim: ['rotate', 'snapshot'] };
+const OWN_ACTIONS: Record<string, string[]> = {
+  DatabaseClaim: ['rotate', 'snapshot'],
+  PostgresCluster: ['switchover'],
+};
 
 export function argocdFiles(): GeneratedFile[] {
   const inScope = (wanted: string): object[] =>

@@ -40,6 +40,10 @@ export async function startContainerd(sandbox: Sandbox): Promise<Program> {
   return containerd;
 }
 
+export async function tagImage(sandbox: Sandbox, name: string, alias: string): Promise<void> {
+  await sandbox.run('ctr', ['--address', CONTAINERD_SOCKET, '--namespace=k8s.io', 'images', 'tag', name, alias]);
+}
+
 export async function importImage(sandbox: Sandbox, archive: string): Promise<void> {
   await sandbox.run('ctr', ['--address', CONTAINERD_SOCKET, '--namespace=k8s.io', 'images', 'import', archive]);
 }

@@ -13,6 +13,8 @@ export async function applyExamples(cluster: ControlPlane): Promise<void> {
     const path = join(folder, name);
     (/^kind: DatabaseClass$/m.test(await readFile(path, 'utf8')) ? classes : others).push(path);
   }
+  // The example PostgresCluster names it.
+  await cluster.namespace('production');
   // Client-side, so that the user's own `kubectl apply` of an edited example finds what it expects.
   await cluster.kubectl('apply', ...[...classes, ...others].map((path) => `--filename=${path}`));
 }

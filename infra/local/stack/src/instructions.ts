@@ -20,7 +20,7 @@ export function instructions({ shellFile, secret, logs, operators, withNode }: W
 The stack is ready. In another terminal${withNode ? ', as root' : ''}:
 
   source ${quote(shellFile)}
-  kubectl get databaseclaims,websites${withNode ? `\n  ${FETCH_WEBSITE}` : ''}
+  kubectl get databaseclaims,websites${withNode ? `\n  kubectl get postgresclusters --namespace production\n  ${FETCH_WEBSITE}` : ''}
   psql "$(kubectl get secret ${secret} -o jsonpath='{.data.uri}' | base64 -d)"
 
 ${places.join('\n')}

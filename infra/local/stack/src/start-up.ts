@@ -1,4 +1,4 @@
-import { busyboxImage, nginxImage, psqlImage } from '@chandler/images';
+import { busyboxImage, nginxImage, postgresImage, psqlImage } from '@chandler/images';
 import { startLocalCloud } from '@chandler/local-cloud';
 import { HOST_ADDRESS, startNode } from '@chandler/local-node';
 import { startControlPlane, startValkey, startVault, type ControlPlane, type Network } from '@chandler/testing';
@@ -31,7 +31,7 @@ async function startCluster(withNode: boolean): Promise<ControlPlane & { network
   const crds = [inRepository('deploy/crds')];
   if (!withNode) return startControlPlane({ crds });
   const busyboxes = [busyboxImage(), busyboxImage('latest')];
-  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), ...busyboxes, psqlImage()]);
+  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), ...busyboxes, psqlImage(), postgresImage('16')]);
   return startNode({ crds, images });
 }
 

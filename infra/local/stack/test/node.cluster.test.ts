@@ -7,7 +7,7 @@ it('runs the example Website with --node, prints commands that work, and leaves 
   expect(stack.output()).toMatch(/psql +Logged in as .*hello-ceytech +Available/s);
 
   const printed = await stack.paste(stack.commands(), 'select 6 * 7 as answer;');
-  expect(printed).toMatch(/test-db .*Ready.*hello-ceytech.*Welcome to nginx.*answer.*42/s);
+  expect(printed).toMatch(/test-db .*Ready.*hello-ceytech.*orders-database.*Welcome to nginx.*answer.*42/s);
   for (const [, metrics] of stack.output().matchAll(/ {2}metrics +(.*)/g)) {
     expect(await (await fetch(metrics)).text()).toContain('process_resident_memory_bytes');
   }
@@ -22,4 +22,4 @@ it('runs the example Website with --node, prints commands that work, and leaves 
   await stack.closed;
   expect(stack.output()).toMatch(/Stopped\n$/);
   expect(await stack.leftovers()).toEqual([]);
-}, 240_000);
+}, 480_000);

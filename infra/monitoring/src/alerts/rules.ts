@@ -3,6 +3,7 @@ import { awsAlerts } from './aws.ts';
 import { controllerAlerts } from './controllers.ts';
 import { databaseAlerts } from './databases.ts';
 import { jobAlerts } from './jobs.ts';
+import { postgresAlerts } from './postgres.ts';
 
 export interface AlertRule {
   alert: string;
@@ -31,6 +32,7 @@ export function alertRules(runbookUrl = 'docs/runbook-alerts.md'): AlertRules {
       { name: 'chandler-databases', rules: databaseAlerts.map(rule) },
       { name: 'chandler-jobs', rules: jobAlerts.map(rule) },
       { name: 'chandler-aws', rules: awsAlerts.map(rule) },
+      { name: 'chandler-postgres', rules: postgresAlerts.map(rule) },
     ],
   };
 }

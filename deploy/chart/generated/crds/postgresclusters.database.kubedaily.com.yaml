@@ -1,0 +1,467 @@
+# Written by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: postgresclusters.database.kubedaily.com
+spec:
+  group: database.kubedaily.com
+  names:
+    kind: PostgresCluster
+    listKind: PostgresClusterList
+    plural: postgresclusters
+    singular: postgrescluster
+    shortNames:
+      - pg
+    categories:
+      - chandler
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Replicas
+          type: integer
+          jsonPath: .spec.replicas
+        - name: Healthy
+          type: integer
+          jsonPath: .status.healthyReplicas
+        - name: Primary
+          type: string
+          jsonPath: .status.primary
+        - name: Version
+          type: string
+          jsonPath: .status.version
+        - name: Backup
+          type: date
+          jsonPath: .status.lastBackupAt
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      subresources:
+        status: {}
+      schema:
+        openAPIV3Schema:
+          description: PostgreSQL in the cluster, replicated, with automatic failover and continuous backups.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 39
+                  pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+            spec:
+              description: The desired state.
+              type: object
+              required:
+                - replicas
+                - storage
+              properties:
+                replicas:
+                  description: How many members to run, the primary included.
+                  type: integer
+                  format: int64
+                  minimum: 1
+                  maximum: 9
+                storage:
+                  description: The least size of each member's volume, such as 100Gi. Volumes never shrink.
+                  type: string
+                  maxLength: 16
+                  pattern: ^([1-9][0-9]{0,5}(\.[0-9]{1,3})?|0\.[1-9][0-9]{0,2})[MGT]i?$
+                version:
+                  default: '16'
+                  description: 16 or 17. A minor, as in 16.1, means that one or a later one.
+                  type: string
+                  maxLength: 5
+                  pattern: ^1[67](\.[0-9]{1,2})?$
+                  x-kubernetes-validations:
+                    - rule: self.split('.')[0] == oldSelf.split('.')[0]
+                      message: the major version cannot change; make a new PostgresCluster and move the data to it
+                image:
+                  description: An exact build of Chandler's database image. By default, the operator's image of the major.
+                  type: string
+                  maxLength: 512
+                  pattern: ^[!-~]+$
+                imagePullSecrets:
+                  description: Secrets with which to log in to the registry.
+                  type: array
+                  maxItems: 20
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        description: Its name, in the Website's namespace.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                replication:
+                  default: synchronous
+                  description: 'Whether a commit waits for a standby: always, while there is one, or never.'
+                  type: string
+                  enum:
+                    - synchronous
+                    - synchronous-if-possible
+                    - asynchronous
+                storageClassName:
+                  description: The class of all its volumes. By default, the cluster's.
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                resources:
+                  description: The requests and limits of PostgreSQL's container.
+                  type: object
+                  properties:
+                    requests:
+                      description: What is reserved for each Pod.
+                      type: object
+                      properties:
+                        cpu:
+                          description: Cores, such as 1 or 250m.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        memory:
+                          description: Memory, such as 128Mi.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        ephemeral-storage:
+                          description: Scratch space, such as 1Gi.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                    limits:
+                      description: The most that each Pod may use.
+                      type: object
+                      properties:
+                        cpu:
+                          description: Cores, such as 1 or 250m.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        memory:
+                          description: Memory, such as 128Mi.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                        ephemeral-storage:
+                          description: Scratch space, such as 1Gi.
+                          minimum: 0
+                          maximum: 9007199254740991
+                          maxLength: 32
+                          pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[mkMGTPE]|[eE][0-9]{1,2})?$
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                parameters:
+                  description: PostgreSQL parameters, such as max_connections, in lower case.
+                  type: object
+                  additionalProperties:
+                    minimum: -9007199254740991
+                    maximum: 9007199254740991
+                    maxLength: 1024
+                    pattern: ^[ -~]*$
+                    anyOf:
+                      - type: integer
+                      - type: string
+                    x-kubernetes-int-or-string: true
+                  x-kubernetes-validations:
+                    - rule: self.all(key, key.matches("^[a-z][a-z0-9_.]*$"))
+                      message: keys must match ^[a-z][a-z0-9_.]*$
+                    - rule: self.all(key, size(key) <= 63)
+                      message: keys must have at most 63 characters
+                    - rule: self.all(name, !name.matches('^(archive_(mode|command|library|cleanup_command)|restore_command|recovery_.*|primary_.*|hot_standby|fsync|full_page_writes|wal_level|wal_log_hints|synchronous_.*|max_slot_wal_keep_size|ssl.*|password_encryption|port|listen_addresses|unix_socket_.*|cluster_name|update_process_title|.*_file|data_directory|include.*)$'))
+                      message: parameters that govern durability, replication, archiving, TLS, addresses or files are set by the operator
+                  maxProperties: 100
+                backups:
+                  default: {}
+                  description: When base backups are taken, how many are kept, and where.
+                  type: object
+                  properties:
+                    schedule:
+                      description: Five cron fields, in UTC. By default once a day, at a time that the name decides.
+                      type: string
+                      maxLength: 100
+                      pattern: ^[-0-9*,/]+( [-0-9A-Za-z*,/]+){4}$
+                    retention:
+                      default: 7
+                      description: How many base backups are kept, with the WAL since the oldest.
+                      type: integer
+                      format: int64
+                      minimum: 1
+                      maximum: 365
+                    storage:
+                      description: The least size of the backups' volume. By default, twice spec.storage.
+                      type: string
+                      maxLength: 16
+                      pattern: ^([1-9][0-9]{0,5}(\.[0-9]{1,3})?|0\.[1-9][0-9]{0,2})[MGT]i?$
+                    s3:
+                      description: Keeps the backups in a bucket instead of a volume.
+                      type: object
+                      required:
+                        - endpoint
+                        - region
+                        - bucket
+                        - secretName
+                      properties:
+                        endpoint:
+                          description: Such as https://s3.eu-west-1.amazonaws.com.
+                          type: string
+                          maxLength: 253
+                          pattern: ^https:\/\/[a-z0-9][-.a-z0-9]*(:[0-9]{1,5})?$
+                        region:
+                          description: The bucket's region.
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9][-.a-z0-9]*$
+                        bucket:
+                          description: A bucket that exists. The backups go under chandler/<namespace>/<name>.
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9][-.a-z0-9]*$
+                        secretName:
+                          description: A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        ca:
+                          description: The authority of the endpoint's certificate as PEM, if not a public one.
+                          type: string
+                          maxLength: 16384
+                restoreFrom:
+                  description: Starts a new cluster from another's backups instead of empty.
+                  type: object
+                  required:
+                    - cluster
+                  properties:
+                    cluster:
+                      description: A PostgresCluster in this namespace. It may be deleted, and may have this one's name.
+                      type: string
+                      maxLength: 39
+                      pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    time:
+                      description: The moment to stop at. By default, the end of the archive.
+                      type: string
+                      format: date-time
+                      pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                    archive:
+                      description: Its status.archive, if the name has had several databases. By default, the one with the newest backup before time.
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9][-.a-z0-9]*$
+                    s3:
+                      description: Where its backups are, if it never ran in this Kubernetes cluster.
+                      type: object
+                      required:
+                        - endpoint
+                        - region
+                        - bucket
+                        - secretName
+                      properties:
+                        endpoint:
+                          description: Such as https://s3.eu-west-1.amazonaws.com.
+                          type: string
+                          maxLength: 253
+                          pattern: ^https:\/\/[a-z0-9][-.a-z0-9]*(:[0-9]{1,5})?$
+                        region:
+                          description: The bucket's region.
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9][-.a-z0-9]*$
+                        bucket:
+                          description: A bucket that exists. The backups go under chandler/<namespace>/<name>.
+                          type: string
+                          maxLength: 63
+                          pattern: ^[a-z0-9][-.a-z0-9]*$
+                        secretName:
+                          description: A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        ca:
+                          description: The authority of the endpoint's certificate as PEM, if not a public one.
+                          type: string
+                          maxLength: 16384
+              x-kubernetes-validations:
+                - rule: has(self.storageClassName) == has(oldSelf.storageClassName)
+                  message: is immutable, so it cannot be added or removed
+                  fieldPath: .storageClassName
+            status:
+              description: What the controller last observed.
+              type: object
+              properties:
+                phase:
+                  description: Running while it takes writes.
+                  type: string
+                  enum:
+                    - Creating
+                    - Restoring
+                    - Running
+                    - Unavailable
+                healthyReplicas:
+                  description: How many members are healthy, the primary included.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                primary:
+                  description: The member that is primary.
+                  type: string
+                version:
+                  description: The version that the primary really runs.
+                  type: string
+                members:
+                  description: Each member.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - role
+                      - healthy
+                      - state
+                    properties:
+                      name:
+                        description: Its Pod.
+                        type: string
+                      role:
+                        description: A synchronous standby has every acknowledged commit.
+                        type: string
+                        enum:
+                          - primary
+                          - synchronous-standby
+                          - standby
+                      healthy:
+                        description: Whether it serves as the primary, or streams from it.
+                        type: boolean
+                      state:
+                        description: Patroni's word for what it is doing, or the Pod's.
+                        type: string
+                      lagMB:
+                        description: How many whole MiB of the primary's WAL it lacks.
+                        type: integer
+                        format: int64
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                archive:
+                  description: The name under which this database keeps its backups and WAL.
+                  type: string
+                lastBackupAt:
+                  description: When the last good base backup ended.
+                  type: string
+                  format: date-time
+                  pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                restorableFrom:
+                  description: When the oldest base backup that is kept ended.
+                  type: string
+                  format: date-time
+                  pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
+                connectionSecretRef:
+                  description: The Secret with the application's login.
+                  type: string
+                secretRevision:
+                  description: Changes when the Secret gets a new password or authority.
+                  type: string
+                observedGeneration:
+                  default: -1
+                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  type: integer
+                  format: int64
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                conditions:
+                  description: The state of the object, one entry for each type.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        description: What the condition is about, such as Ready.
+                        type: string
+                        minLength: 1
+                        maxLength: 316
+                      status:
+                        description: Whether it holds.
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                      reason:
+                        description: Why, as one CamelCase word for programs.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        description: Why, for people.
+                        type: string
+                        maxLength: 32768
+                      lastTransitionTime:
+                        description: When the status last changed.
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        description: The generation that the condition speaks of.
+                        type: integer
+                        format: int64
+                        minimum: 0
+                        maximum: 9007199254740991
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              default:
+                observedGeneration: -1

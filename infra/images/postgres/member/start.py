@@ -1,0 +1,11 @@
+"""Starts the agent, and becomes Patroni."""
+
+import os
+import subprocess
+from pathlib import Path
+
+# A killed server leaves the lock of its socket, and the process id in it may be in use again.
+for lock in Path(os.environ["PGHOST"]).glob(".s.PGSQL.*"):
+    lock.unlink()
+subprocess.Popen(["python3", "-m", "member.agent"])
+os.execvp("patroni", ["patroni", os.environ["PATRONICTL_CONFIG_FILE"]])

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import { postgresImage, type Image } from '@chandler/images';
+import { startNode, type LocalNode } from '@chandler/local-node';
+import { startService, type Service } from '@chandler/testing';
+import { Database } from './database.ts';
+
+export const REPOSITORY = join(import.meta.dirname, '../../..');
+export const EXAMPLE = join(REPOSITORY, 'deploy/examples/postgres-cluster.yaml');
+const NAMESPACE = 'production';
+
+export interface World extends AsyncDisposable {
+  readonly node: LocalNode;
+  readonly operator: Service;
+  /** A cluster in the example's namespace, which enforces the restricted level of Pod Security. */
+  database(name: string): Database;
+  /** Stops the operator until the result is disposed of. */
+  withoutOperator(): Promise<AsyncDisposable>;
+  /** Runs another of the operators. */
+  start(service: string): Promise<Service>;
+}
+
+/** A real node, and the operator under its generated RBAC. */
+export async function startWorld(images: readonly Image[] = []): Promise<World> {
+  await using starting = new AsyncDisposableStack();
+  const crds = [join(REPOSITORY, 'deploy/crds')];
+  const node = starting.use(await startNode({ crds, images: [await postgresImage('16'), ...images] }));
+  await node.namespace('platform-system');
+  await node.namespace(NAMESPACE);
+  await node.kubectl('label', '--overwrite', 'namespace', NAMESPACE, 'pod-security.kubernetes.io/enforce=restricted');
+
+  async function start(service: string): Promise<Service> {
+    await node.apply([join(REPOSITORY, `deploy/rbac/${service}.yaml`)]);
+    return startService(node, { main: join(REPOSITORY, `services/${service}/dist/main.js`), serviceAccount: service });
+  }
+  let operator = await start('postgres-cluster-operator');
+  starting.defer(() => operator.stop());
+
+  const started = starting.move();
+  return {
+    node,
+    start,
+    get operator() {
+      return operator;
+    },
+    database: (name) => new Database(node, NAMESPACE, name),
+    async withoutOperator() {
+      await operator.stop();
+      return {
+        async [Symbol.asyncDispose]() {
+          operator = await start('postgres-cluster-operator');
+        },
+      };
+    },
+    [Symbol.asyncDispose]: () => started.disposeAsync(),
+  };
+}

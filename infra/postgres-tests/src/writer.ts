@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import { startProgram, waitFor } from '@chandler/processes';
+import type { Database } from './database.ts';
+
+export interface Writer extends AsyncDisposable {
+  /** Each row that the database has acknowledged, with the time in milliseconds since the epoch. */
+  acknowledged(): { row: number; at: number }[];
+  /** Resolves once a row has been acknowledged after this call. */
+  writes(): Promise<void>;
+  /** The acknowledged rows that the primary lacks. */
+  lost(): Promise<number[]>;
+}
+
+let writers = 0;
+
+/** Writes numbered rows as the application, through the -rw Service unless given a Pod's address. */
+export async function startWriter(database: Database, address?: string): Promise<Writer> {
+  await database.sql('CREATE TABLE IF NOT EXISTS numbers (n bigint PRIMARY KEY)');
+  const { username = '', password = '', 'ca.crt': CA = '' } = await database.credentials();
+  const PGHOST = address ?? (await database.addressOf('rw'));
+  const program = startProgram(process.execPath, [join(import.meta.dirname, 'writer-process.ts')], {
+    env: { PGHOST, PGUSER: username, PGPASSWORD: password, CA, FIRST: String(++writers * 1e9) },
+    namespaces: database.node.network.namespaces,
+  });
+  const acknowledged: Writer['acknowledged'] = () =>
+    [...program.output().matchAll(/^acknowledged (\d+) (\d+)\n/gm)].map(([, row, at]) => ({
+      row: Number(row),
+      at: Number(at),
+    }));
+
+  async function writes(): Promise<void> {
+    const since = Date.now();
+    await waitFor('a write to be acknowledged', () => Number(acknowledged().at(-1)?.at) > since, {
+      timeoutMs: 180_000,
+    });
+  }
+  await writes();
+  return {
+    acknowledged,
+    writes,
+    async lost() {
+      const promised = acknowledged();
+      const stored = new Set((await database.sql('SELECT n FROM numbers')).split('\n').map(Number));
+      return promised.map(({ row }) => row).filter((row) => !stored.has(row));
+    },
+    [Symbol.asyncDispose]: () => program.stop(),
+  };
+}

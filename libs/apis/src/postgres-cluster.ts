@@ -1,0 +1,134 @@
+import type { ObjectOf } from '@chandler/kube';
+import { defineKind, field } from '@chandler/schema';
+import { z } from 'zod';
+import { backups, restoreFrom, clusterName, volumeSize } from './postgres-backups.ts';
+import { imagePullSecrets, objectName, resources } from './website-container.ts';
+
+const GROUP = 'database.kubedaily.com';
+
+export const POSTGRES_ANNOTATIONS = {
+  /** Each new value asks for one switchover. */
+  switchover: `${GROUP}/switchover`,
+  /** Names the member with the newest data, when Patroni's record of that is lost. */
+  startFrom: `${GROUP}/start-from`,
+};
+
+/** Those on which durability, replication, backups or logins depend, and those that run or read something else. */
+const RESERVED = [
+  'archive_(mode|command|library|cleanup_command)|restore_command|recovery_.*|primary_.*|hot_standby',
+  'fsync|full_page_writes|wal_level|wal_log_hints|synchronous_.*|max_slot_wal_keep_size',
+  'ssl.*|password_encryption|port|listen_addresses|unix_socket_.*|cluster_name|update_process_title',
+  '.*_file|data_directory|include.*',
+].join('|');
+
+const parameters = field(
+  z.record(
+    z
+      .string()
+      .max(63)
+      .regex(/^[a-z][a-z0-9_.]*$/),
+    z.union([
+      z.int(),
+      z
+        .string()
+        .max(1024)
+        .regex(/^[ -~]*$/),
+    ]),
+  ),
+  {
+    maxProperties: 100,
+    rules: [
+      {
+        rule: `self.all(name, !name.matches('^(${RESERVED})$'))`,
+        message:
+          'parameters that govern durability, replication, archiving, TLS, addresses or files are set by the operator',
+      },
+    ],
+  },
+);
+
+const version = field(
+  z
+    .string()
+    .max(5)
+    .regex(/^1[67](\.[0-9]{1,2})?$/)
+    .default('16'),
+  {
+    rules: [
+      {
+        rule: "self.split('.')[0] == oldSelf.split('.')[0]",
+        message: 'the major version cannot change; make a new PostgresCluster and move the data to it',
+      },
+    ],
+  },
+);
+
+const member = z.object({
+  name: z.string().describe('Its Pod.'),
+  role: z
+    .enum(['primary', 'synchronous-standby', 'standby'])
+    .describe('A synchronous standby has every acknowledged commit.'),
+  healthy: z.boolean().describe('Whether it serves as the primary, or streams from it.'),
+  state: z.string().describe("Patroni's word for what it is doing, or the Pod's."),
+  lagMB: z.int().optional().describe("How many whole MiB of the primary's WAL it lacks."),
+});
+
+export const PostgresCluster = defineKind({
+  group: GROUP,
+  version: 'v1alpha1',
+  kind: 'PostgresCluster',
+  plural: 'postgresclusters',
+  shortNames: ['pg'],
+  categories: ['chandler'],
+  description: 'PostgreSQL in the cluster, replicated, with automatic failover and continuous backups.',
+  name: clusterName,
+  spec: z.object({
+    replicas: z.int().min(1).max(9).describe('How many members to run, the primary included.'),
+    storage: volumeSize.describe("The least size of each member's volume, such as 100Gi. Volumes never shrink."),
+    version: version.describe('16 or 17. A minor, as in 16.1, means that one or a later one.'),
+    image: z
+      .string()
+      .max(512)
+      .regex(/^[!-~]+$/)
+      .optional()
+      .describe("An exact build of Chandler's database image. By default, the operator's image of the major."),
+    imagePullSecrets: imagePullSecrets.optional().describe('Secrets with which to log in to the registry.'),
+    replication: z
+      .enum(['synchronous', 'synchronous-if-possible', 'asynchronous'])
+      .default('synchronous')
+      .describe('Whether a commit waits for a standby: always, while there is one, or never.'),
+    storageClassName: field(objectName, { immutable: true })
+      .optional()
+      .describe("The class of all its volumes. By default, the cluster's."),
+    resources: resources.optional().describe("The requests and limits of PostgreSQL's container."),
+    parameters: parameters.optional().describe('PostgreSQL parameters, such as max_connections, in lower case.'),
+    backups: backups.prefault({}).describe('When base backups are taken, how many are kept, and where.'),
+    restoreFrom: restoreFrom.optional().describe("Starts a new cluster from another's backups instead of empty."),
+  }),
+  status: z.object({
+    phase: z
+      .enum(['Creating', 'Restoring', 'Running', 'Unavailable'])
+      .optional()
+      .describe('Running while it takes writes.'),
+    healthyReplicas: z.int().optional().describe('How many members are healthy, the primary included.'),
+    primary: z.string().optional().describe('The member that is primary.'),
+    version: z.string().optional().describe('The version that the primary really runs.'),
+    members: field(z.array(member), { listType: 'map', listKeys: ['name'] })
+      .optional()
+      .describe('Each member.'),
+    archive: z.string().optional().describe('The name under which this database keeps its backups and WAL.'),
+    lastBackupAt: z.iso.datetime().optional().describe('When the last good base backup ended.'),
+    restorableFrom: z.iso.datetime().optional().describe('When the oldest base backup that is kept ended.'),
+    connectionSecretRef: z.string().optional().describe("The Secret with the application's login."),
+    secretRevision: z.string().optional().describe('Changes when the Secret gets a new password or authority.'),
+  }),
+  columns: [
+    { name: 'Phase', type: 'string', path: '.status.phase' },
+    { name: 'Replicas', type: 'integer', path: '.spec.replicas' },
+    { name: 'Healthy', type: 'integer', path: '.status.healthyReplicas' },
+    { name: 'Primary', type: 'string', path: '.status.primary' },
+    { name: 'Version', type: 'string', path: '.status.version' },
+    { name: 'Backup', type: 'date', path: '.status.lastBackupAt' },
+  ],
+});
+export type PostgresCluster = ObjectOf<typeof PostgresCluster>;

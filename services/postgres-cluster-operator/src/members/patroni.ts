@@ -1,0 +1,102 @@
+import type { PostgresCluster } from '@chandler/apis';
+import { bytesOf, MIB } from '../changes/volumes.ts';
+import { CLUSTER_LABEL, nameOf, ROLE_LABEL, SCOPE_LABEL } from '../names.ts';
+import { DATA_FOLDER, KEYS_FOLDER, POSTGRES_PORT, SOCKET_FOLDER } from '../pod-parts.ts';
+import type { SharedState } from '../state/shared-state.ts';
+
+export const PATRONI_PORT = 8008;
+const CERTIFICATE = `${KEYS_FOLDER}/tls.crt`;
+const KEY = `${KEYS_FOLDER}/tls.key`;
+
+/** Each member's own file. With no `bootstrap` in it, Patroni never makes an empty database in place of a lost one. */
+export function patroniFile(cluster: PostgresCluster): string {
+  const verified = { sslmode: 'verify-ca', sslrootcert: `${KEYS_FOLDER}/ca.crt` };
+  const takeOver = 'python3 -m member.take_over';
+  return JSON.stringify({
+    scope: nameOf(cluster, 'patroni'),
+    log: { deduplicate_heartbeat_logs: true },
+    kubernetes: {
+      namespace: cluster.metadata.namespace,
+      labels: { [CLUSTER_LABEL]: cluster.metadata.name },
+      scope_label: SCOPE_LABEL,
+      role_label: ROLE_LABEL,
+    },
+    restapi: { listen: `0.0.0.0:${PATRONI_PORT}`, certfile: CERTIFICATE, keyfile: KEY },
+    // Members call each other by address, which no certificate can name, so that a failover does not depend on DNS.
+    ctl: { insecure: true },
+    watchdog: { mode: 'off' },
+    postgresql: {
+      listen: `0.0.0.0:${POSTGRES_PORT}`,
+      data_dir: DATA_FOLDER,
+      pgpass: '/tmp/pgpass',
+      use_unix_socket: true,
+      use_unix_socket_repl: true,
+      parameters: { unix_socket_directories: SOCKET_FOLDER },
+      authentication: {
+        superuser: { username: 'postgres' },
+        replication: { username: 'replicator', ...verified },
+        rewind: { username: 'rewinder', ...verified },
+      },
+      pg_hba: [
+        'local all postgres peer',
+        'local replication replicator scram-sha-256',
+        'hostssl replication replicator all scram-sha-256',
+        'hostssl all all all scram-sha-256',
+      ],
+      create_replica_methods: ['clone'],
+      clone: { command: 'python3 -m member.clone' },
+      callbacks: { on_start: takeOver, on_role_change: takeOver },
+    },
+  });
+}
+
+/**
+ * The settings that all members share. Commits start to wait for a standby only once there has been one: otherwise
+ * scaling up from one member would stop all writes for as long as the first clone takes.
+ */
+export function patroniConfig(
+  { spec }: PostgresCluster,
+  state: Pick<SharedState, 'config' | 'synchronous'>,
+): { config: string; waitsForStandby: boolean } {
+  const hadStandby = state.synchronous.length > 0 || waitsForStandby(state);
+  const strict = spec.replication === 'synchronous' && spec.replicas > 1 && hadStandby;
+  const share = (fraction: number, most: number): string =>
+    `${Math.max(32, Math.min(most, Math.floor((bytesOf(spec.storage) * fraction) / MIB)))}MB`;
+  const config = JSON.stringify({
+    ttl: 20,
+    loop_wait: 2,
+    retry_timeout: 7,
+    primary_start_timeout: 60,
+    // The primary outlasts an outage of the API server for as long as it reaches every other member.
+    failsafe_mode: true,
+    // Also with one member, so that the volume of a former member is never promoted.
+    synchronous_mode: spec.replication !== 'asynchronous',
+    synchronous_mode_strict: strict,
+    postgresql: {
+      use_pg_rewind: true,
+      remove_data_directory_on_rewind_failure: true,
+      remove_data_directory_on_diverged_timelines: true,
+      parameters: {
+        archive_timeout: '60s',
+        max_wal_size: share(0.1, 4096),
+        wal_keep_size: share(0.02, 512),
+        wal_retrieve_retry_interval: '500ms',
+        wal_sender_timeout: '15s',
+        wal_receiver_timeout: '15s',
+        ...spec.parameters,
+        max_slot_wal_keep_size: share(0.2, Infinity),
+        archive_mode: 'on',
+        archive_command: 'pgbackrest archive-push %p',
+        password_encryption: 'scram-sha-256',
+        ssl: 'on',
+        ssl_cert_file: CERTIFICATE,
+        ssl_key_file: KEY,
+      },
+    },
+  });
+  return { config, waitsForStandby: strict };
+}
+
+export function waitsForStandby({ config = '{}' }: Pick<SharedState, 'config'>): boolean {
+  return (JSON.parse(config) as { synchronous_mode_strict?: boolean }).synchronous_mode_strict === true;
+}

@@ -1,0 +1,62 @@
+import { POSTGRES_ANNOTATIONS, type PostgresCluster } from '@chandler/apis';
+import type { Pod } from '@chandler/kube';
+import type { Problem } from '../context.ts';
+import { servingPrimary, type Member } from '../members/observe.ts';
+import type { SharedState } from '../state/shared-state.ts';
+
+const PATIENCE_MS = 600_000;
+const CHECK_IMAGE = { reason: 'ImagePullBackOff', advice: 'check spec.image and spec.imagePullSecrets' };
+const WAITING = new Map([
+  ['ErrImagePull', CHECK_IMAGE],
+  ['ImagePullBackOff', CHECK_IMAGE],
+  ['InvalidImageName', CHECK_IMAGE],
+  ['CreateContainerConfigError', { reason: 'CreateContainerConfigError', advice: 'create what is missing' }],
+]);
+
+/** Why a Pod will not start without help. */
+export function podProblems({ metadata, status = {} }: Pod, now: number): Problem[] {
+  const { initContainerStatuses = [], containerStatuses = [], conditions = [] } = status;
+  const problems: Problem[] = [];
+  for (const { name, ready, state, lastState } of [...initContainerStatuses, ...containerStatuses]) {
+    const waiting = WAITING.get(state?.waiting?.reason ?? '');
+    if (waiting) {
+      problems.push({
+        reason: waiting.reason,
+        message: `${metadata.name} cannot start: ${state?.waiting?.message ?? ''}; ${waiting.advice}`,
+      });
+    }
+    // Only the image's own refusals are written there.
+    const refusal = name === 'prepare' && !ready && (state?.terminated ?? lastState?.terminated)?.message;
+    if (refusal) problems.push({ reason: 'MemberCannotStart', message: `${metadata.name} cannot start: ${refusal}` });
+  }
+  for (const { type, status: holds, message = '', lastTransitionTime = '' } of conditions) {
+    if (type === 'PodScheduled' && holds === 'False' && now - Date.parse(lastTransitionTime) > PATIENCE_MS) {
+      problems.push({
+        reason: 'Unschedulable',
+        message: `${metadata.name} has no node: ${message} Check spec.resources and the storage class`,
+      });
+    }
+  }
+  return problems;
+}
+
+/** What the members, taken together, cannot deliver. */
+export function memberProblems({ spec }: PostgresCluster, state: SharedState, members: readonly Member[]): Problem[] {
+  const problems: Problem[] = [];
+  if (!state.initialized && !state.record?.founder && !servingPrimary(members)) {
+    const message = `The record of which volume has the newest data is lost; name that member in the annotation ${POSTGRES_ANNOTATIONS.startFrom}`;
+    problems.push({ reason: 'NewestDataUnknown', message });
+  }
+  const { version, rejectedParameters = [] } = servingPrimary(members)?.report ?? {};
+  const minorOf = (text: string): number => Number(text.split('.')[1] ?? 0);
+  if (version && minorOf(version) < minorOf(spec.version) && !members.some(({ outdated }) => outdated)) {
+    const message = `The image has PostgreSQL ${version}, which is older than ${spec.version}; lower spec.version, or give a newer spec.image`;
+    problems.push({ reason: 'VersionUnavailable', message });
+  }
+  const rejected = rejectedParameters.filter((name) => Object.hasOwn(spec.parameters ?? {}, name));
+  if (rejected.length > 0) {
+    const message = `PostgreSQL does not know, or cannot take the value of, ${rejected.join(', ')}; correct spec.parameters`;
+    problems.push({ reason: 'InvalidParameter', message });
+  }
+  return problems;
+}

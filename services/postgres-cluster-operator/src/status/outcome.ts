@@ -1,0 +1,97 @@
+import type { PostgresCluster } from '@chandler/apis';
+import { condition, timestamp, type ConditionReport, type Outcome } from '@chandler/controller';
+import type { Job } from '@chandler/kube';
+import { failedBackup } from '../backups/jobs.ts';
+import { SETTLING_MS, type Progress } from '../changes/advance.ts';
+import { MIB } from '../changes/volumes.ts';
+import type { Problem } from '../context.ts';
+import type { Keys } from '../keys/keys.ts';
+import { servingPrimary, type Member, type Report } from '../members/observe.ts';
+import { waitsForStandby } from '../members/patroni.ts';
+import { nameOf } from '../names.ts';
+import type { DatabaseRecord, SharedState } from '../state/shared-state.ts';
+
+type Status = NonNullable<Outcome<PostgresCluster>['status']>;
+
+export interface Findings extends Progress {
+  state: SharedState & { record: DatabaseRecord };
+  keys: Pick<Keys, 'revision'>;
+  jobs: readonly Job[];
+  problems: readonly Problem[];
+}
+
+function backupConditions(backups: Report['backups'], jobs: readonly Job[]): ConditionReport[] {
+  if (!backups) return [];
+  const { archiveFailing, ends, error } = backups;
+  const archiving =
+    archiveFailing || !ends
+      ? condition('Archiving', false, 'ArchiveFailing', `WAL is piling up on the primary: ${error ?? 'see its log'}`)
+      : condition('Archiving', true, 'Archiving', 'WAL is being archived');
+  if (!ends) return [archiving];
+  const failed = failedBackup(jobs, ends)?.metadata.name;
+  if (failed) return [archiving, condition('BackedUp', false, 'BackupFailed', `The Job ${failed} failed; see its log`)];
+  if (ends.length === 0)
+    return [archiving, condition('BackedUp', false, 'NoBackupYet', 'The first backup has not ended')];
+  return [archiving, condition('BackedUp', true, 'BackedUp', 'The latest backup succeeded')];
+}
+
+function backupTimes({ ends }: NonNullable<Report['backups']> = { archiveFailing: false }): Status {
+  // While the archive cannot be read, the last known times stand.
+  if (!ends) return {};
+  const times = ends.toSorted((a, b) => a - b).map((seconds) => timestamp(new Date(seconds * 1000)));
+  return { restorableFrom: times[0], lastBackupAt: times.at(-1) };
+}
+
+function memberStatus(
+  { name, role, healthy, state, position }: Member,
+  primary?: Member,
+): NonNullable<Status['members']>[number] {
+  const behind = primary?.position === undefined || position === undefined ? undefined : primary.position - position;
+  return { name, role, healthy, state, lagMB: behind && Math.max(0, Math.floor(behind / MIB)) };
+}
+
+export function outcomeOf(cluster: PostgresCluster, findings: Findings): Outcome<PostgresCluster> {
+  const { members, step, state, keys, jobs, problems } = findings;
+  const { record } = state;
+  const primary = servingPrimary(members);
+  const healthy = members.filter((member) => member.healthy).length;
+  const blocked = primary !== undefined && waitsForStandby(state) && healthy < 2;
+  const serving = primary !== undefined && !blocked && record.hasServed === true;
+  const starting = record.restoredFrom ? 'Restoring' : 'Creating';
+  const hasRun = ['Running', 'Unavailable'].includes(cluster.status?.phase ?? '');
+
+  const status: Status = {
+    phase: serving ? 'Running' : hasRun ? 'Unavailable' : starting,
+    healthyReplicas: healthy,
+    primary: primary?.name,
+    members: members.map((member) => memberStatus(member, primary)),
+    archive: record.archive,
+    ...(primary?.report.version && { version: primary.report.version }),
+    ...backupTimes(primary?.report.backups),
+    ...(serving && { connectionSecretRef: nameOf(cluster, 'credentials'), secretRevision: keys.revision }),
+  };
+  const summary = `${healthy} of ${cluster.spec.replicas} members are healthy`;
+  let waiting =
+    step.do === 'nothing'
+      ? undefined
+      : { reason: step.do === 'wait' ? step.reason : 'Updating', message: step.message };
+  if (blocked) waiting = { reason: 'NoStandby', message: 'Commits wait until a standby is back' };
+  else if (!serving && !hasRun) waiting = { reason: starting, message: summary };
+  else if (!serving) waiting ??= { reason: 'NoStandby', message: 'Waiting for the first synchronous standby' };
+
+  const unwell = problems[0] ?? waiting;
+  const conditions = [
+    serving
+      ? condition('Available', true, 'Serving', summary)
+      : condition('Available', false, waiting?.reason ?? '', waiting?.message ?? ''),
+    ...backupConditions(primary?.report.backups, jobs),
+  ];
+  if (!unwell) return { state: 'ready', reason: 'Running', message: summary, status, conditions };
+  return {
+    state: problems.length > 0 ? 'stalled' : 'progressing',
+    ...unwell,
+    status,
+    conditions,
+    recheckMs: SETTLING_MS,
+  };
+}

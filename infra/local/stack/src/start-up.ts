@@ -31,7 +31,13 @@ async function startCluster(withNode: boolean): Promise<ControlPlane & { network
   const crds = [inRepository('deploy/crds')];
   if (!withNode) return startControlPlane({ crds });
   const busyboxes = [busyboxImage(), busyboxImage('latest')];
-  const images = await Promise.all([nginxImage(), nginxImage('1.28-alpine'), ...busyboxes, psqlImage(), postgresImage('16')]);
+  const images = await Promise.all([
+    nginxImage(),
+    nginxImage('1.28-alpine'),
+    ...busyboxes,
+    psqlImage(),
+    postgresImage('16'),
+  ]);
   return startNode({ crds, images });
 }
 

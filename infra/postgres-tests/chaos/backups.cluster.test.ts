@@ -154,10 +154,13 @@ test('a restore across a gap in the archive fails, rather than open with part of
   await copy.delete();
 });
 
-test('an archive that has only half of its files is made again, and gets a backup', async () => {
+test('an archive that has only half of its files is reported, and made again once it is removed', async () => {
   const torn = world.database('torn');
   const before = await torn.ready();
   await torn.kubectl('exec', 'deployment/torn-backups', '--', 'rm', '-r', '/chandler/production/torn/backup');
+  await torn.reports('Archiving', 'ArchiveFailing');
+  const remove = ['pgbackrest', 'repo-rm', '--recurse', `archive/${before.archive}`];
+  await torn.kubectl('exec', 'deployment/torn-backups', '--', ...remove);
   await torn.ready(({ lastBackupAt }) => lastBackupAt > before.lastBackupAt);
   expect(await torn.reports('Archiving', 'Archiving')).toBeDefined();
   await torn.delete();

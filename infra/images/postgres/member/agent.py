@@ -84,17 +84,6 @@ def check_parameters(memory):
     memory["missing"] = missing
 
 
-def create_archive():
-    name = os.environ["PGBACKREST_STANZA"]
-    try:
-        run("pgbackrest", "stanza-create", timeout=60)
-    except Failed as failure:
-        # pgBackRest never finishes a creation that was cut short. Without any base backup, the WAL restores nothing.
-        if "backup.info is missing" in str(failure) and not run("pgbackrest", "repo-ls", f"backup/{name}", timeout=60):
-            run("pgbackrest", "repo-rm", "--recurse", f"archive/{name}", timeout=60)
-        raise
-
-
 def inspect_backups(memory):
     if not is_primary():
         report.pop("backups", None)
@@ -104,7 +93,7 @@ def inspect_backups(memory):
         [archive] = json.loads(run("pgbackrest", "info", "--output=json", timeout=60))
         code = archive["status"]["code"]
         if code in MISSING_ARCHIVE:
-            create_archive()
+            run("pgbackrest", "stanza-create", timeout=60)
             return 0.1
         if code not in READABLE_ARCHIVE:
             raise Failed(archive["repo"][0]["status"]["message"])

@@ -67,6 +67,17 @@ describe.concurrent('a restore', () => {
     expect([copy.database(), await copy.record()]).toMatchObject([network, { storageGB: 50, database: 'shop' }]);
   });
 
+  test('with a list for its time, which the API server lets through, stores nothing', async ({ expect }) => {
+    const tenant = await world.tenant();
+    await tenant.readyClaim();
+    const copy = await tenant.claim({ restoreFrom: { claim: 'db', time: [] } }, { name: 'copy' });
+
+    await copy.until('refused', ({ status }) => JSON.stringify(status).includes('wrong type'));
+
+    expect(await copy.record()).toBeUndefined();
+    await copy.remove();
+  });
+
   test("cannot reach another namespace's data, even in the same account", async ({ expect }) => {
     const victim = await world.tenant();
     const theirs = await victim.readyClaim();

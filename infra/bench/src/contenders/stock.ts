@@ -7,6 +7,7 @@ import {
   makeInformer,
   PatchStrategy,
   setHeaderOptions,
+  type Informer,
   type KubernetesListObject,
   type KubernetesObject,
 } from '@kubernetes/client-node';
@@ -85,7 +86,8 @@ function enqueue({ metadata: { name = '', namespace = '' } = {} }: KubernetesObj
   );
 }
 
-for (const informer of [deployments, services, sites]) {
+const informers: Informer<KubernetesObject>[] = [deployments, services, sites];
+for (const informer of informers) {
   for (const verb of ['add', 'update', 'delete'] as const) informer.on(verb, enqueue);
   informer.on('error', (error: unknown) => {
     throw error;

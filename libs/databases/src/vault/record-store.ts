@@ -54,7 +54,7 @@ export class RecordStore {
 
   async write(ref: Ref, record: ClaimRecord, over: number): Promise<StoredRecord> {
     const path = this.pathOf(ref);
-    const version = await this.#kv.write(path, record, over).catch((error: unknown) => {
+    const version = await this.#kv.write(path, readable(ClaimRecord, record), over).catch((error: unknown) => {
       // If only the reply was lost, the write has happened.
       this.#usage.delete(path);
       throw error;
@@ -84,7 +84,7 @@ export class RecordStore {
   }
 
   writeSnapshot(ref: Ref, record: SnapshotRecord, over: number): Promise<number> {
-    return this.#kv.write(this.#snapshotPathOf(ref), record, over);
+    return this.#kv.write(this.#snapshotPathOf(ref), readable(SnapshotRecord, record), over);
   }
 
   /** Every database whose record has been read or written so far. */
@@ -120,10 +120,21 @@ export class RecordStore {
   }
 }
 
+/** The API server lets a list pass for a formatted string, and a record that held one would never open again. */
+function readable<T>(schema: z.ZodType<T>, record: T): T {
+  const { error } = schema.safeParse(record);
+  if (error) throw new Error(`${fieldsOf(error)} has a value of the wrong type; correct it`);
+  return record;
+}
+
+function fieldsOf({ issues }: z.ZodError): string {
+  return issues.map((issue) => issue.path.join('.')).join(', ');
+}
+
 /** A record that cannot be read is an error, never a lost record. */
 function parse<T>(schema: z.ZodType<T>, data: unknown, path: string): T {
   const result = schema.safeParse(data);
   if (result.success) return result.data;
-  const fields = result.error.issues.map((issue) => issue.path.join('.')).join(', ');
+  const fields = fieldsOf(result.error);
   throw new VaultError(`Vault: ${path} is damaged or from a later release (see ${fields}); roll it back or upgrade`);
 }

@@ -36,7 +36,9 @@ export function website(n: number): Website {
 }
 
 export async function createWebsites({ kube }: ControlPlane, count: number): Promise<void> {
-  await pLimit(16).map(upTo(count), async (n) => void (await kube.create(Website, website(n))));
+  await pLimit(16).map(upTo(count), async (n) => {
+    await kube.create(Website, website(n));
+  });
 }
 
 export interface Watcher<T extends KubeObject> extends Disposable {

@@ -72,7 +72,8 @@ const limit = pLimit(CONCURRENCY);
 const waiting = new Set<string>();
 const latest = new Map<string, Promise<void>>();
 
-function enqueue({ metadata: { name = '', namespace = '' } = {} }: KubernetesObject): void {
+function enqueue({ metadata }: KubernetesObject): void {
+  const [name, namespace] = [String(metadata?.name), String(metadata?.namespace)];
   const key = `${namespace}/${name}`;
   if (waiting.has(key)) return;
   waiting.add(key);

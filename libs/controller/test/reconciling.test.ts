@@ -10,7 +10,7 @@ import { leaseNameOf, PAUSED_ANNOTATION, StalledError, watch } from '../src/inde
 import { isWatch, isWrite, testsOnOneCluster } from './rig.ts';
 import { configMap, ready } from './widget.ts';
 
-const test = testsOnOneCluster(21);
+const test = testsOnOneCluster(22);
 const quickRetries = { CHANDLER_BACKOFF_MIN: '10ms', CHANDLER_BACKOFF_MAX: '100ms' };
 const finalizer = 'test.example.com/cleanup';
 

@@ -58,6 +58,8 @@ export const FAULTS = [
       await cluster.compactEtcd();
       // On a very busy machine, one start can outlast its own time limit.
       await waitFor('the API server', () => cluster.startApiServer().then(() => true), { timeoutMs: 240_000 });
+      // A real one exits when it cannot renew its lease. This one holds none, and its collector can miss deletions for good.
+      await cluster.restartControllerManager();
     },
     compactEtcd: ({ cluster }) => cluster.compactEtcd(),
     kubernetesLosesReplies: losesReplies('kubernetes'),

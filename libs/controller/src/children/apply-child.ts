@@ -115,7 +115,9 @@ function assertOwned(live: KubeObject, owner: Live): void {
   const controller = controllerOf(live);
   const child = `${live.kind} ${live.metadata.name}`;
   if (controller?.kind === owner.kind && controller.name === owner.metadata.name) {
-    throw new Error(`waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected`);
+    throw new Error(
+      `waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected; delete it if it stays`,
+    );
   }
   throw new StalledError(
     'NameConflict',

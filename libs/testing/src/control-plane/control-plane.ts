@@ -8,7 +8,7 @@ import {
   type KubeClient,
   type KubeObject,
 } from '@chandler/kube';
-import { runProgram, scratchFolder, waitFor } from '@chandler/processes';
+import { runProgram, scratchFolder, waitFor, type Program } from '@chandler/processes';
 import { compactEtcd, prepareApiServer, startControllerManager, startEtcd } from './servers.ts';
 
 export interface ControlPlaneOptions {
@@ -42,6 +42,7 @@ export interface ControlPlane extends AsyncDisposable {
   compactEtcd(): Promise<void>;
   stopApiServer(): Promise<void>;
   startApiServer(): Promise<void>;
+  restartControllerManager(): Promise<void>;
 }
 
 /** Starts etcd, kube-apiserver and kube-controller-manager on loopback, with RBAC and owner-reference checks on. */
@@ -101,8 +102,12 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   }
 
   await installCrds(crds);
-  if (controllerManager)
-    starting.use(startControllerManager(kubeconfig, controllerManager === true ? ['*'] : controllerManager));
+  const startManager = (): Program | undefined =>
+    controllerManager
+      ? startControllerManager(kubeconfig, controllerManager === true ? ['*'] : controllerManager)
+      : undefined;
+  let manager = startManager();
+  starting.defer(() => manager?.stop());
 
   const started = starting.move();
   return {
@@ -120,6 +125,10 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     },
     compactEtcd: () => compactEtcd(etcd.url),
     stopApiServer: () => running.stop(),
+    async restartControllerManager() {
+      await manager?.stop();
+      manager = startManager();
+    },
     async startApiServer() {
       running = await apiServer.start();
     },

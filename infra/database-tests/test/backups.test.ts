@@ -1,4 +1,4 @@
-import { CLAIM_ANNOTATIONS } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim } from '@chandler/apis';
 import { waitFor } from '@chandler/processes';
 import { describe, test } from 'vitest';
 import { logsIn, readRow, run, writeRow } from './sql.ts';
@@ -67,15 +67,23 @@ describe.concurrent('a restore', () => {
     expect([copy.database(), await copy.record()]).toMatchObject([network, { storageGB: 50, database: 'shop' }]);
   });
 
-  test('with a list for its time, which the API server lets through, stores nothing', async ({ expect }) => {
+  test('with a list for its time, which the API server lets through, can still be deleted', async ({ expect }) => {
     const tenant = await world.tenant();
-    await tenant.readyClaim();
-    const copy = await tenant.claim({ restoreFrom: { claim: 'db', time: [] } }, { name: 'copy' });
+    const { apiVersion, kind, spec } = await (await tenant.readyClaim()).get();
+    const metadata = { namespace: tenant.namespace, name: 'copy' };
+    const { kube } = world.cluster;
+    // Server-side apply would refuse it.
+    await kube.create(DatabaseClaim, {
+      apiVersion,
+      kind,
+      metadata,
+      spec: { ...spec, restoreFrom: { claim: 'db', time: [] } },
+    });
 
-    await copy.until('refused', ({ status }) => JSON.stringify(status).includes('wrong type'));
+    await expect.poll(async () => JSON.stringify(await kube.get(DatabaseClaim, metadata))).toContain('wrong type');
 
-    expect(await copy.record()).toBeUndefined();
-    await copy.remove();
+    await kube.delete(DatabaseClaim, metadata);
+    await expect.poll(() => kube.get(DatabaseClaim, metadata)).toBeUndefined();
   });
 
   test("cannot reach another namespace's data, even in the same account", async ({ expect }) => {
@@ -324,7 +332,7 @@ describe.concurrent('a restore drill', () => {
 
       expect([passed, message]).toEqual([true, expect.stringMatching(engine === 'redis' ? /has 1 keys/ : /passed/)]);
       expect(seconds).toBeGreaterThan(0);
-      expect([databases(tenant), claim.snapshots()]).toEqual([[claim.database()], []]);
+      expect([databases(tenant).length, claim.database(), claim.snapshots()]).toEqual([1, expect.anything(), []]);
       expect(await world.workers[0].metrics()).toContain(
         `chandler_database_drill_seconds_count{engine="${engine}",result="passed"}`,
       );

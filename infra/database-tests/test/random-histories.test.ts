@@ -62,7 +62,7 @@ const history = fc.record({
     { minLength: 10, maxLength: 20 },
   ),
 });
-const histories = await fc.sample(history, { seed: SEED, numRuns: HISTORIES, unbiased: true });
+const histories = await fc.sample(history, { seed: SEED, numRuns: HISTORIES });
 
 async function play({ engine, moves }) {
   const tenant = await world.tenant();

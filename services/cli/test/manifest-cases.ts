@@ -166,8 +166,8 @@ const TOP_LEVEL = [{ extra: 1 }, { status: { observedGeneration: 'x' } }, { stat
 export async function casesFor({ apiVersion, kind, openApi }, { seed, isValid }) {
   let draws = seed * 100_000;
   const sample = async (focus, numRuns) =>
-    (await fc.sample(conforming(openApi.properties.spec, focus), { seed: draws++, numRuns, unbiased: true })).map(
-      (spec) => JSON.parse(JSON.stringify({ apiVersion, kind, metadata: { name: 'a' }, spec })),
+    (await fc.sample(conforming(openApi.properties.spec, focus), { seed: draws++, numRuns })).map((spec) =>
+      JSON.parse(JSON.stringify({ apiVersion, kind, metadata: { name: 'a' }, spec })),
     );
 
   const manifests = await sample([], 40);

@@ -81,7 +81,9 @@ export function databasesReady(site: Website, { problems }: Bindings): Condition
   return findCondition(site, type) ? [condition(type, true, 'NoDatabases', 'The Website names no database')] : [];
 }
 
-export const byNamespace = ({ metadata }: Website): string[] => [metadata.namespace ?? ''];
+/** Only Websites that bind something, so that a claim's change does not wake all the others. */
+export const byNamespace = ({ metadata, spec }: Website): string[] =>
+  spec.databases?.length ? [metadata.namespace ?? ''] : [];
 
 const summaryOf = (database: Database): string => {
   const { status, reason } = findCondition(database, 'Ready') ?? {};

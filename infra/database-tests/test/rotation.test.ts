@@ -126,6 +126,17 @@ describe.concurrent('rotation', () => {
     await claim.edit({ rotation: null });
   });
 
+  test('asked for within a grace period says that it waits, and starts when that is cut short', async ({ expect }) => {
+    const claim = await (await world.tenant()).readyClaim();
+    const { username } = await claim.rotate();
+
+    await claim.annotate(CLAIM_ANNOTATIONS.rotate, 'again');
+    await claim.has('JobsHealthy', 'True', 'RotationQueued');
+    await claim.edit({ rotation: { grace: '1s' } });
+
+    await expect.poll(async () => (await claim.secret()).username).not.toBe(username);
+  });
+
   test('starts no grace period until the Secret has the new credential', async ({ expect }) => {
     const tenant = await world.tenant();
     const claim = await tenant.readyClaim({ rotation: { grace: '1s' } });

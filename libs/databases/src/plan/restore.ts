@@ -23,7 +23,9 @@ export function restoreAnswers({ id, claim, record }: Situation, loss: string): 
   return ownLatest || restoreKeyOf(claim) !== record.restoreSpent || consentsToRestore(claim, loss);
 }
 
-export const restoreRefusal = (message: string): Refusal => ({ reason: 'RestoreRefused', message });
+export function restoreRefusal(cause: string, advice = 'correct spec.restoreFrom'): Refusal {
+  return { reason: 'RestoreRefused', message: `${cause}; ${advice}` };
+}
 
 export function finalSnapshotSource(name: string, record: ClaimRecord | undefined): RestoreSource | Refusal {
   if (record?.state === 'deleting' && record.finalSnapshot) {
@@ -59,6 +61,7 @@ export function sourceRefusal(source: RestoreSource, target: Location): Refusal 
     `${region} of ${roleArn ? `account ${String(accountOfArn(roleArn))}` : "the operator's own account"}`;
   if (place(source) === place(target)) return undefined;
   return restoreRefusal(
-    `the source is in ${place(source)}, but the class makes databases in ${place(target)}; use a class there`,
+    `the source is in ${place(source)}, but the class makes databases in ${place(target)}`,
+    'use a class there',
   );
 }

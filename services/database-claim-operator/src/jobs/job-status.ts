@@ -1,4 +1,4 @@
-import type { DatabaseClaim } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, type DatabaseClaim } from '@chandler/apis';
 import { condition, timestamp, type ConditionReport, type Outcome } from '@chandler/controller';
 import {
   agendaOf,
@@ -51,13 +51,13 @@ export function jobReport(
 }
 
 function health(
-  { now }: Situation,
+  { claim, now }: Situation,
   record: ClaimRecord,
   database: Database | undefined,
   agenda: Appointment[],
   holdup: Holdup | undefined,
 ): ConditionReport {
-  const { operation, failures = {}, lastDrill } = record;
+  const { operation, failures = {}, lastDrill, rotation } = record;
   if (operation && holdup)
     return condition(TYPE, false, holdup.reason, `${operation.key} is waiting: ${holdup.message}`);
 
@@ -72,7 +72,12 @@ function health(
   if (lastDrill?.passed === false && agenda.some(({ key }) => key === 'drill')) {
     return condition(TYPE, false, 'DrillFailed', `The last restore drill failed: ${lastDrill.message}`);
   }
-  return operation
-    ? condition(TYPE, true, 'Running', `${operation.key} is under way`)
-    : condition(TYPE, true, 'Idle', 'Nothing is due');
+  if (operation) return condition(TYPE, true, 'Running', `${operation.key} is under way`);
+  const request = claim.metadata.annotations?.[CLAIM_ANNOTATIONS.rotate];
+  if (request && rotation?.previous && request !== rotation.request) {
+    const message =
+      'The rotation you asked for starts when the previous credential ends; to hurry it, lower spec.rotation.grace';
+    return condition(TYPE, true, 'RotationQueued', message);
+  }
+  return condition(TYPE, true, 'Idle', 'Nothing is due');
 }

@@ -6,10 +6,13 @@ export const REPOSITORY = join(import.meta.dirname, '../../..');
 
 /** The machine as a user has it: its own Node and npm, and nothing of the toolchain or of the npm that runs this test. */
 const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|NX_|VITEST|INIT_CWD)/.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(npm_|NX_|VITEST|INIT_CWD|FORCE_COLOR)/.test(name)),
+  ),
   PATH: process.env.PATH.split(delimiter)
     .filter((folder) => !folder.startsWith(process.env.CHANDLER_CACHE) && !folder.includes('node_modules'))
     .join(delimiter),
+  NO_COLOR: '1',
   npm_config_prefer_offline: 'true',
   npm_config_loglevel: 'error',
 };

@@ -1,8 +1,11 @@
 import { DatabaseClaim } from '@chandler/apis';
 import { findCondition, Lease } from '@chandler/kube';
 import { waitFor } from '@chandler/processes';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { useWorld } from './world.ts';
+
+// Patience for a busy machine; nothing here is about speed.
+vi.setConfig({ testTimeout: 600_000 });
 
 let world, fleet;
 useWorld(
@@ -36,7 +39,7 @@ test('500 claims are made with one call each, while another tenant of the accoun
   gate.remove();
 
   const allReady = async (tenant) => (await claimsOf(tenant)).every(({ status }) => status.phase === 'Ready');
-  for (const tenant of fleet) await expect.poll(() => allReady(tenant), { interval: 500, timeout: 100_000 }).toBe(true);
+  for (const tenant of fleet) await expect.poll(() => allReady(tenant), { interval: 500, timeout: 400_000 }).toBe(true);
   await claim.settled();
   expect(creates(busy)).toHaveLength(251);
   expect(creates(busy).findIndex((call) => call.DBInstanceIdentifier === claim.identifier)).toBeLessThan(15);

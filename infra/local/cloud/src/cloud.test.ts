@@ -11,7 +11,13 @@ describe('calls', () => {
     await rds.createDBInstance(input);
     await expect(rds.describeDBInstances({ DBInstanceIdentifier: '<a&b>' })).rejects.toThrow('<a&b> not found');
     await outcome(rds.describeDBClusters({}));
-    const common = { service: 'rds', accessKey: 'local', account: '123456789012', region: 'us-east-1', at: expect.any(Number) };
+    const common = {
+      service: 'rds',
+      accessKey: 'local',
+      account: '123456789012',
+      region: 'us-east-1',
+      at: expect.any(Number),
+    };
     expect(cloud.calls[0]).toEqual({ ...common, action: 'CreateDBInstance', params: input, write: true });
     expect(cloud.calls.slice(1)).toMatchObject([
       { write: false, error: 'DBInstanceNotFound' },

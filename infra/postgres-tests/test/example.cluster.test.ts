@@ -27,6 +27,13 @@ async function expectWhole(members = 3) {
     return [primaries.length, (await orders.withRole('replica')).length, await orders.admin(primaries[0], states)];
   };
   await expect.poll(streaming, { timeout: 240_000, interval: 1000 }).toEqual([1, members - 1, `${members - 1}|t`]);
+  // PostgreSQL waits for any standby some seconds before Patroni names the one that may be promoted.
+  const successor = '--output=jsonpath={.metadata.annotations.sync_standby}';
+  const named = async () =>
+    (await orders.withRole('replica')).includes(
+      await orders.kubectl('get', 'configmap', `${orders.name}-patroni-sync`, successor),
+    );
+  await expect.poll(named, { timeout: 120_000, interval: 500 }).toBe(true);
   await writer.writes();
   expect(await writer.lost()).toEqual([]);
 }

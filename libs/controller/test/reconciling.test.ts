@@ -142,7 +142,10 @@ describe.concurrent('children', () => {
     expect((await rig.kube.get(ConfigMap, rig.ref('a'))).data.text).toBe('theirs');
   });
 
-  test('of an earlier owner of the same name are waited for, without stalling', async ({ rig, expect }) => {
+  test('of an earlier owner of the same name are waited for, then used, and made anew once collected', async ({
+    rig,
+    expect,
+  }) => {
     await rig.start(withChild, quickRetries);
     await rig.create('a', 'first');
     await rig.observed('a');
@@ -151,9 +154,13 @@ describe.concurrent('children', () => {
     await rig.observed('a');
     expect((await rig.condition('a', 'Reconciling')).message).toContain('garbage-collected');
 
-    await rig.kube.delete(ConfigMap, rig.ref('a'));
+    const child = () => rig.kube.get(ConfigMap, rig.ref('a'));
+    await expect.poll(child).toMatchObject({ data: { text: 'second' } });
+    await expect.poll(() => rig.condition('a', 'Ready')).toMatchObject({ status: 'True' });
 
-    await expect.poll(async () => (await rig.kube.get(ConfigMap, rig.ref('a')))?.data.text).toBe('second');
+    await rig.kube.delete(ConfigMap, rig.ref('a'));
+    const { uid } = (await rig.kube.get(rig.Widget, rig.ref('a'))).metadata;
+    await expect.poll(child).toMatchObject({ data: { text: 'second' }, metadata: { ownerReferences: [{ uid }] } });
   });
 
   test('that the API server finds invalid stall their owner', async ({ rig, expect }) => {

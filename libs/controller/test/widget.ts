@@ -1,6 +1,6 @@
 import type { ConfigMap } from '@chandler/kube';
 import { defineKind } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Each test has a group to itself, so that operators running side by side do not see each other's objects. */
 export const widgetKind = (group: string) =>

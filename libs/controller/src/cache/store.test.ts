@@ -181,3 +181,24 @@ test('never goes back on a reply, and ends up like the server, however the watch
   });
   await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test('knows its own write when the watch brings it before the reply, and hides no other change', async () => {
+  const store = new Store();
+  const [writer, heard] = [{}, []];
+  store.subscribe((change) => heard.push([change.current.metadata.resourceVersion, change.writer === writer]));
+  await store.write(a, writer, async () => {
+    store.observe('ADDED', object('a', 1));
+    store.observe('MODIFIED', object('a', 2));
+    return object('a', 1);
+  });
+  const failing = store.write(a, writer, async () => {
+    store.observe('MODIFIED', object('a', 3));
+    throw new Error('conflict');
+  });
+  await expect(failing).rejects.toThrow('conflict');
+  expect(heard).toEqual([
+    ['1', true],
+    ['2', false],
+    ['3', false],
+  ]);
+});

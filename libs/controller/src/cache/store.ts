@@ -36,6 +36,8 @@ export class Store<T extends KubeObject> {
   readonly #recordedSinceListing = new Set<string>();
   /** Objects known to be gone, until the watch says so too: their older events must not bring them back. */
   readonly #gone = new Map<string, Live<T>>();
+  /** For each key that is being written, the changes that the watch has brought meanwhile. */
+  readonly #unannounced = new Map<string, Change<T>[]>();
   #lastPrepared: Live<T> | undefined;
 
   constructor(trim: (object: Live<T>) => Live<T> = (object) => object) {
@@ -65,6 +67,27 @@ export class Store<T extends KubeObject> {
     const listener = { changed };
     this.#listeners.add(listener);
     return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
+  }
+
+  /**
+   * Sends a write that names a resource version, and takes its reply. The watch often brings the result first, so
+   * listeners hear of the object only once the reply has told which change was the writer's own.
+   */
+  async write(ref: ObjectRef, writer: object, send: () => Promise<Live<T>>): Promise<Live<T>> {
+    const key = keyOf(ref);
+    const meanwhile: Change<T>[] = [];
+    this.#unannounced.set(key, meanwhile);
+    let reply: Live<T> | undefined;
+    try {
+      return (reply = await send());
+    } finally {
+      this.#unannounced.delete(key);
+      for (const change of meanwhile) {
+        const own = reply && change.current?.metadata.resourceVersion === reply.metadata.resourceVersion;
+        this.#announce(own ? { ...change, writer } : change);
+      }
+      if (reply) this.record(reply, writer);
+    }
   }
 
   /** Takes the reply to a write or a direct read. */
@@ -155,6 +178,12 @@ export class Store<T extends KubeObject> {
         index.keys.set(value, (index.keys.get(value) ?? new Set<string>()).add(key));
       }
     }
-    for (const listener of this.#listeners) listener.changed({ previous, current, writer });
+    const waiting = this.#unannounced.get(key);
+    if (waiting) waiting.push({ previous, current, writer });
+    else this.#announce({ previous, current, writer });
+  }
+
+  #announce(change: Change<T>): void {
+    for (const listener of this.#listeners) listener.changed(change);
   }
 }

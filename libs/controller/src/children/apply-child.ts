@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
-import { isKubeError, type Kind, type KubeClient, type KubeObject, type Live, type Secret } from '@chandler/kube';
+import { isKubeError, type Kind, type KubeObject, type Live, type Secret } from '@chandler/kube';
 import type { Store } from '../cache/store.ts';
 import { StalledError } from '../status/outcome.ts';
 import { stillOwns, withSpecReclaimed } from './field-ownership.ts';
-import { belongsTo, controllerOf, keptFor } from './ownership.ts';
+import { belongsTo, keptFor } from './ownership.ts';
 import { beginRepair, type RepairOptions } from './repair.ts';
+import { assertMayTakeOver, type TakeoverOptions } from './takeover.ts';
 
 export const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 /** A digest of the manifest last applied. It tells when a value has changed or a field is no longer set. */
@@ -13,15 +14,12 @@ const DIGEST_ANNOTATION = 'platform.example.com/applied';
 const CREATE_ONLY = '1';
 const MAX_CONFLICTS = 5;
 
-export interface ApplyOptions<T extends KubeObject> extends RepairOptions {
-  kube: KubeClient;
+export interface ApplyOptions<T extends KubeObject> extends RepairOptions, TakeoverOptions {
   kind: Kind<T>;
   store: Store<T>;
-  owner: Live;
   keep: boolean;
   /** Marks our writes in the store, so that they do not wake us. */
   writer: object;
-  signal: AbortSignal;
 }
 
 /** Makes the child as described, writing only if it differs, and never touches an object that the owner does not own. */
@@ -29,12 +27,16 @@ export async function applyChild<T extends KubeObject>(child: T, options: ApplyO
   const { kube, kind, store, owner, fieldManager, writer, signal } = options;
   const manifest = manifestFor(child, options);
   const { metadata } = manifest;
+  const { ownerReferences } = metadata;
   let live = store.get(metadata);
   let reclaimed = false;
   let repaired: (() => void) | undefined;
 
   for (let conflicts = 0; ;) {
-    if (live) assertOwned(live, owner);
+    const leftover = live && !belongsTo(live, owner) ? live : undefined;
+    if (leftover) await assertMayTakeOver(leftover, options);
+    // Changing them can take the right to delete. If the collector removes a leftover after all, it is made anew.
+    metadata.ownerReferences = leftover ? leftover.metadata.ownerReferences : ownerReferences;
     const digest = live?.metadata.annotations?.[DIGEST_ANNOTATION];
     const sameManifest = digest === metadata.annotations?.[DIGEST_ANNOTATION];
     const intact = live && stillOwns(fieldManager, live, manifest) && sameSecretData(live, manifest);
@@ -47,8 +49,9 @@ export async function applyChild<T extends KubeObject>(child: T, options: ApplyO
 
     try {
       const resourceVersion = live?.metadata.resourceVersion ?? CREATE_ONLY;
-      const applied = await kube.apply(kind, { ...manifest, metadata: { ...metadata, resourceVersion } }, { signal });
-      store.record(applied, writer);
+      const applied = await store.write(metadata, writer, () =>
+        kube.apply(kind, { ...manifest, metadata: { ...metadata, resourceVersion } }, { signal }),
+      );
       repaired?.();
       return applied;
     } catch (error) {
@@ -65,11 +68,12 @@ export async function applyChild<T extends KubeObject>(child: T, options: ApplyO
 
 async function reclaim<T extends KubeObject>(
   ref: T['metadata'],
-  { kube, kind, owner, fieldManager, signal }: ApplyOptions<T>,
+  options: ApplyOptions<T>,
 ): Promise<Live<T> | undefined> {
+  const { kube, kind, owner, fieldManager, signal } = options;
   const live = await kube.get(kind, ref, { signal });
   if (!live) return undefined;
-  assertOwned(live, owner);
+  if (!belongsTo(live, owner)) await assertMayTakeOver(live, options);
   const { resourceVersion } = live.metadata;
   const metadata = { resourceVersion, managedFields: withSpecReclaimed(fieldManager, live) };
   return kube.patch(kind, ref, { metadata }, { signal });
@@ -108,19 +112,4 @@ function isSecret(object: KubeObject): object is Secret {
 function sameSecretData(live: KubeObject, manifest: KubeObject): boolean {
   if (!isSecret(live) || !isSecret(manifest)) return true;
   return Object.entries(manifest.data ?? {}).every(([key, value]) => live.data?.[key] === value);
-}
-
-function assertOwned(live: KubeObject, owner: Live): void {
-  if (belongsTo(live, owner)) return;
-  const controller = controllerOf(live);
-  const child = `${live.kind} ${live.metadata.name}`;
-  if (controller?.kind === owner.kind && controller.name === owner.metadata.name) {
-    throw new Error(
-      `waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected; delete it if it stays`,
-    );
-  }
-  throw new StalledError(
-    'NameConflict',
-    `${child} already exists and does not belong to this ${owner.kind}; remove it, or give the ${owner.kind} another name`,
-  );
 }

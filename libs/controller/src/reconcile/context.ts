@@ -70,6 +70,7 @@ export function contextFor(
         kind,
         store,
         owner,
+        ownerKind: controller.for,
         fieldManager,
         keep,
         wake,

@@ -175,3 +175,16 @@ test('loses no add, and keeps its limits, in any order of events', async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
+
+test('lets the event loop turn between runs that need no I/O', async () => {
+  vi.useRealTimers();
+  const started = [];
+  const queue = new WorkQueue({
+    concurrency: 1,
+    backoff: { minMs: 1, maxMs: 1 },
+    work: async ({ name }) => (started.push(name), { kind: 'done' }),
+  });
+  for (const name of 'abc') queue.add({ name }, 'resync');
+  setImmediate(() => queue.add({ name: 'edit' }));
+  await expect.poll(() => started).toEqual(['a', 'edit', 'b', 'c']);
+});

@@ -113,7 +113,10 @@ export class WorkQueue {
           item.run = undefined;
           lane.running--;
           this.#schedule(item, next, priority);
-          this.#fill(lane);
+          // Runs that need no I/O would otherwise follow each other with no turn for watches or the lease.
+          setImmediate(() => {
+            this.#fill(lane);
+          });
         });
       item.run = { since, done };
     }

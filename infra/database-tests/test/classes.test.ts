@@ -218,6 +218,18 @@ describe.concurrent('Retain', () => {
     expect(tenant.writes()).toHaveLength(1);
   });
 
+  test('leaves a database that a metric names, until a claim has it again', async ({ expect }) => {
+    const tenant = await world.tenant({ deletionPolicy: 'Retain' });
+    const [claim] = await Promise.all([tenant.readyClaim(), tenant.readyClaim()]);
+    const unclaimed = async () =>
+      (await world.operator.metrics()).match(new RegExp(`^chandler_database_unclaimed.*:${tenant.region}:.*`, 'gm'));
+    await claim.remove();
+    await expect.poll(unclaimed).toEqual([expect.stringContaining(`:${claim.identifier}"} 1`)]);
+
+    await claim.reapply();
+    await expect.poll(unclaimed).toBeNull();
+  });
+
   test('by annotation frees a protected claim that is terminating, even while AWS is down', async ({ expect }) => {
     const tenant = await world.tenant();
     const claim = await tenant.readyClaim({ deletionProtection: true });

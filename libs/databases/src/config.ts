@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { duration, readSettings } from '@chandler/controller';
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { defaultRegion } from './aws/cloud.ts';
 import { TAKEOVER_PATTERN } from './plan/holder.ts';
 import type { KvOptions } from './vault/kv-client.ts';

@@ -1,6 +1,6 @@
 import { DatabaseClaim, DatabaseClass } from '@chandler/apis';
 import type { Term } from '@chandler/controller';
-import type { RecordStore } from '@chandler/databases';
+import { digestOf, type Cloud, type RecordStore } from '@chandler/databases';
 import { findCondition } from '@chandler/kube';
 import { observeGauge, type Reading } from '@chandler/telemetry';
 
@@ -14,7 +14,10 @@ export interface FleetMetrics {
 }
 
 /** No label names a claim, so the series grow with tenants only. `namespace` would clash with the scrape's own label. */
-export function fleetMetrics(term: Term, records: RecordStore): FleetMetrics {
+export function fleetMetrics(
+  term: Term,
+  { records, cloud, installation }: { records: RecordStore; cloud: Cloud; installation: string },
+): FleetMetrics {
   const { meter, objects } = term;
   const tenantOf = ({ metadata }: DatabaseClaim): Reading[1] => ({ claim_namespace: metadata.namespace ?? '' });
   const stalled = (claims: DatabaseClaim[]): Reading[] =>
@@ -61,6 +64,20 @@ export function fleetMetrics(term: Term, records: RecordStore): FleetMetrics {
           { class: className, claim_namespace: namespace, resource },
         ]),
       );
+  });
+
+  observeGauge(term, 'chandler_database_unclaimed', 'Databases of this installation that have no claim here', () => {
+    const claimed = new Set(
+      objects(DatabaseClaim).map(({ metadata: { namespace = '', name } }) =>
+        digestOf({ installation, namespace, name }),
+      ),
+    );
+    const unclaimed = cloud
+      .knownDatabases()
+      .filter(
+        ({ ownership }) => ownership.installation === installation && ownership.claim && !claimed.has(ownership.claim),
+      );
+    return [...new Set(unclaimed.map(({ arn }) => arn))].map((arn) => [1, { arn }]);
   });
 
   const drift = meter.createCounter('chandler_database_drift_corrected_total', {

@@ -47,7 +47,7 @@ export class Services {
     const sharing = redis && { redis, installation: config.installation, optional: true };
     this.cloud = new Cloud({ share, sharing, timeoutMs, sweepIntervalMs, beforeWrite, signal, meter, log });
     this.records = new RecordStore(createKvClient({ ...config.vault, timeoutMs, beforeWrite }), config.installation);
-    this.metrics = fleetMetrics(term, this.records);
+    this.metrics = fleetMetrics(term, { records: this.records, cloud: this.cloud, installation: config.installation });
     this.past = new PastRequests(timeoutMs);
     this.quota = new QuotaDesk(this.records, this.#wake);
   }

@@ -56,3 +56,13 @@ test('serves callers in turn, and skips one that gave up', async () => {
 
   expect(order).toEqual(['a gave up', 'b', 'c']);
 });
+
+test('serves a read ahead of the writes that are waiting', async () => {
+  const budget = new Budget(1);
+  budget.throttled();
+  const { signal } = new AbortController();
+  const served = [];
+  for (const call of ['write', 'write', 'read']) void budget.take(signal, call).then(() => served.push(call));
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(served).toEqual(['read', 'write', 'write']);
+});

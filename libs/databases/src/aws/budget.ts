@@ -5,11 +5,14 @@ const SLOWEST = 1 / 16;
 /** How much of the full pace comes back each second after a throttle. */
 const RECOVERY_PER_SECOND = 1 / 30;
 
-/** A token bucket holding our share of an account's calls. Callers are served in turn. */
+/**
+ * A token bucket holding our share of an account's calls. Callers are served in turn, but reads first: every claim waits
+ * on the pages of one listing, which would otherwise each queue behind a burst of writes.
+ */
 export class Budget {
   readonly burst: number;
   readonly perSecond: number;
-  readonly #waiting = new Set<() => void>();
+  readonly #waiting = { read: new Set<() => void>(), write: new Set<() => void>() };
   #tokens: number;
   #pace = 1;
   #updatedAt = performance.now();
@@ -22,18 +25,20 @@ export class Budget {
   }
 
   /** Resolves when one call may be made. */
-  async take(signal: AbortSignal): Promise<void> {
+  async take(signal: AbortSignal, call: 'read' | 'write' = 'write'): Promise<void> {
     signal.throwIfAborted();
+    const line = this.#waiting[call];
     const { promise, resolve, reject } = Promise.withResolvers<undefined>();
     const grant = (): void => {
+      line.delete(grant);
       resolve(undefined);
     };
     const leave = (): void => {
-      this.#waiting.delete(grant);
+      line.delete(grant);
       reject(signal.reason);
     };
     signal.addEventListener('abort', leave);
-    this.#waiting.add(grant);
+    line.add(grant);
     this.#serve();
     await promise.finally(() => {
       signal.removeEventListener('abort', leave);
@@ -61,14 +66,13 @@ export class Budget {
   #serve(): void {
     this.#refill();
     clearTimeout(this.#timer);
-    for (const grant of this.#waiting) {
+    for (const grant of [...this.#waiting.read, ...this.#waiting.write]) {
       if (this.#tokens < 1) {
         const waitMs = ((1 - this.#tokens) / (this.perSecond * this.#pace)) * 1000;
         this.#timer = setTimeout(this.#serve.bind(this), Math.ceil(waitMs));
         return;
       }
       this.#tokens--;
-      this.#waiting.delete(grant);
       grant();
     }
   }

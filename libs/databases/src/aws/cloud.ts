@@ -1,6 +1,7 @@
 import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import type { Logger, Meter } from '@chandler/telemetry';
 import { accountOfArn, type Account, type Location } from '../identity/names.ts';
+import type { Database } from '../observed/database.ts';
 import { AwsMetrics } from './aws-metrics.ts';
 import { Budget } from './budget.ts';
 import { elastiCacheProvider } from './elasticache.ts';
@@ -56,6 +57,11 @@ export class Cloud {
     this.#sites.set(key, site);
     this.#metrics.follow(service, location, site);
     return site;
+  }
+
+  /** What the sweeps have seen, whoever it belongs to. Two roles in one account see a database twice. */
+  knownDatabases(): Database[] {
+    return [...this.#sites.values()].flatMap(({ inventory }) => inventory.known);
   }
 
   /** Notes which account the operator's own credentials reach, from an ARN that they returned. */

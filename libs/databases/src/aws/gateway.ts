@@ -76,7 +76,7 @@ export class Gateway {
     };
 
     for (let attempt = 1; ; attempt++) {
-      await budget.take(signal);
+      await budget.take(signal, isRead(action) ? 'read' : 'write');
       try {
         const reply = await traced(`AWS ${action}`, { 'rpc.method': action, 'cloud.region': account.region }, sendOnce);
         onCall(action, 'ok');

@@ -40,6 +40,11 @@ export class Inventory {
     return this.#latest && performance.now() - this.#listedAt;
   }
 
+  /** As last seen, without asking AWS. Nothing while nobody is watching, because it would never be brought up to date. */
+  get known(): Database[] {
+    return this.#latest ? [...this.#databases.values()] : [];
+  }
+
   watch(identifier: string, wake: () => void): Disposable {
     const watchers = this.#watchers.get(identifier) ?? new Set();
     this.#watchers.set(identifier, watchers.add(wake));

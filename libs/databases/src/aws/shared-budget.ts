@@ -24,8 +24,8 @@ export function sharedBudget(own: Budget, key: string, sharing: Sharing): Pick<B
   const { redis, installation, optional } = sharing;
   return {
     throttled: own.throttled.bind(own),
-    async take(signal) {
-      await own.take(signal);
+    async take(signal, call) {
+      await own.take(signal, call);
       const waitMs = await redis
         .eval(TAKE, 1, `chandler-${installation}:budget:${key}`, own.burst, own.perSecond)
         .catch((cause: unknown) => (optional ? 0 : Promise.reject(new BudgetUnavailable('Redis', { cause }))));

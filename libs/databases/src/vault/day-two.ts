@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 const time = z.number();
 const login = z.object({ username: z.string(), password: z.string().min(1) });

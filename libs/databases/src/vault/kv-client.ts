@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { traced } from '@chandler/telemetry';
 import nodeVault from 'node-vault';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface KvOptions {
   address: string;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { newToken, type ClaimId } from '../identity/names.ts';
 import { VaultError, type KvClient } from './kv-client.ts';
 import { ClaimRecord } from './record.ts';

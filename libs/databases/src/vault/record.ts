@@ -1,5 +1,5 @@
 import { ENGINES } from '@chandler/apis';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Credentials } from '../connection/credentials.ts';
 import { dayTwoFields } from './day-two.ts';
 

@@ -1,5 +1,5 @@
 import { ENGINES } from '@chandler/apis';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A DatabaseSnapshot's durable memory. It outlives the object and the claim, so that applying it again finds the snapshot. */
 export const SnapshotRecord = z.object({

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Website } from '@chandler/apis';
 import type { Kind, KubeObject, Live } from '@chandler/kube';
-import { startControlPlane, startService, type ControlPlane, type Service } from '@chandler/testing';
+import { startControlPlane, type ControlPlane } from '@chandler/testing';
 import pLimit from 'p-limit';
 
 export const REPO = join(import.meta.dirname, '../../..');
@@ -14,14 +14,6 @@ export async function startCluster(): Promise<ControlPlane> {
   await cluster.apply([`${REPO}/deploy/rbac`]);
   for (const team of upTo(NAMESPACES)) await cluster.namespace(`team-${team}`);
   return cluster;
-}
-
-export function bundleOf(service: string): string {
-  return `${REPO}/services/${service}/dist/main.js`;
-}
-
-export function startOperator(cluster: ControlPlane, name: string, env?: Record<string, string>): Promise<Service> {
-  return startService(cluster, { main: bundleOf(name), serviceAccount: name, env });
 }
 
 export function upTo(count: number): number[] {

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { chartOf } from './chart.ts';
 import type { Figures, Scenario } from './figures.ts';
 import { summarise, tablesOf } from './report.ts';

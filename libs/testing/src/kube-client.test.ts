@@ -61,6 +61,9 @@ test.each(['create', 'apply'])('%s sends a NetworkPolicy with from as given', as
 
 test('refuses an unknown field, and a name that would change the path', async () => {
   await expect(cluster.kube.create(ConfigMap, configMap('a', 'default', { dtaa: {} }))).rejects.toThrow('dtaa');
+  await expect(cluster.kube.apply(ConfigMap, configMap('a', 'default', { dtaa: {} }))).rejects.toThrow('dtaa');
+  const misspelt = { ...configMap('a', 'default'), metadata: { name: 'a', namespace: 'default', lables: { a: 'b' } } };
+  await expect(cluster.kube.apply(ConfigMap, misspelt)).rejects.toThrow('lables');
   await expect(cluster.kube.delete(ConfigMap, { name: '', namespace: 'default' })).rejects.toThrow('cannot be');
 });
 

@@ -42,7 +42,6 @@ export async function startService(cluster: ControlPlane, options: ServiceOption
   const server = options.server ?? network?.urlInside(cluster.url);
   const port = await reservePort();
   const listen = `${network ? '0.0.0.0' : '127.0.0.1'}:${port}`;
-  const url = `http://127.0.0.1:${port}`;
   await network?.publish(port);
   const KUBECONFIG = await serviceAccountKubeconfig(cluster, serviceAccount, server);
   const program = startProgram(process.execPath, [main], {
@@ -51,6 +50,12 @@ export async function startService(cluster: ControlPlane, options: ServiceOption
     onOutput,
     namespaces: network?.namespaces,
   });
+  return serviceAt(program, port);
+}
+
+/** Waits for a program that serves its probes and metrics on a port of loopback to be ready. */
+export async function serviceAt(program: Program, port: number): Promise<Service> {
+  const url = `http://127.0.0.1:${port}`;
   await program.ready(async () => (await fetch(`${url}/readyz`)).ok);
 
   const metrics = async (): Promise<string> => (await fetch(`${url}/metrics`)).text();

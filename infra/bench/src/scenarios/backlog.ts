@@ -4,15 +4,17 @@ import { Website } from '@chandler/apis';
 import { Deployment, Service } from '@chandler/kube';
 import { runProgram, startProgram, type Program } from '@chandler/processes';
 import { serviceAccountKubeconfig, type ControlPlane } from '@chandler/testing';
-import { bundleOf, counting, createWebsites, startCluster, watch, website } from '../cluster.ts';
+import { counting, createWebsites, startCluster, watch, website } from '../cluster.ts';
 import { inTurn, type Figures, type Round } from '../figures.ts';
+import { startOperator } from '../pod.ts';
 import { cpuSeconds } from '../process-use.ts';
 
 const PEPR = join(import.meta.dirname, '../../pepr');
 const CONTENDERS_FOLDER = join(import.meta.dirname, '../contenders');
+export const PEERS_SET_UP = `${CONTENDERS_FOLDER}/set-up.yaml`;
 const CONTENDERS = {
   floor: `${CONTENDERS_FOLDER}/floor.ts`,
-  chandler: bundleOf('website-operator'),
+  chandler: 'website-operator',
   stock: `${CONTENDERS_FOLDER}/stock.ts`,
   pepr: `${PEPR}/operator.js`,
 };
@@ -30,7 +32,7 @@ export async function backlog(round: Round): Promise<Figures> {
   let expected: unknown;
   for (const contender of inTurn(Object.keys(CONTENDERS) as Contender[], round)) {
     await using cluster = await startCluster();
-    if (contender !== 'chandler') await cluster.installCrds([`${CONTENDERS_FOLDER}/set-up.yaml`]);
+    if (contender !== 'chandler') await cluster.installCrds([PEERS_SET_UP]);
     await using run = await workOff(cluster, contender, 1000 * round.scale);
     figures[`${contender} seconds`] = run.seconds;
     figures[`${contender} CPU seconds`] = run.cpu;
@@ -51,19 +53,12 @@ export async function workOff(
   count: number,
 ): Promise<Program & { seconds: number; cpu: number }> {
   await createWebsites(cluster, count);
-  const env = {
-    KUBECONFIG: await serviceAccountKubeconfig(cluster, 'website-operator'),
-    CHANDLER_LISTEN: '127.0.0.1:0',
-    PEPR_WATCH_MODE: 'true',
-    PEPR_RECONCILE_STRATEGY: 'kindNsName',
-    LOG_LEVEL: 'warn',
-  };
   using sites = await watch(cluster, Website);
   const deployments = await watch(cluster, Deployment);
   const first = deployments.next(() => true).finally(deployments[Symbol.dispose]);
   const last = sites.next(counting(count, ({ status }) => status?.observedGeneration === 1));
 
-  const program = startProgram(process.execPath, [CONTENDERS[contender]], { env, stopSignal: 'SIGTERM' });
+  const program = await start(cluster, contender);
   const died = program.exited.then(() => Promise.reject(new Error(`${contender} ended:\n${program.output()}`)));
   const [from, to] = await Promise.race([Promise.all([first, last]), died]);
   const cpu = cpuSeconds(program);
@@ -71,4 +66,15 @@ export async function workOff(
   assert.equal((await cluster.kube.list(Deployment)).length, count);
   assert.equal((await cluster.kube.list(Service, { labelSelector: 'app.kubernetes.io/name=website' })).length, count);
   return { ...program, seconds: (to - from) / 1000, cpu };
+}
+
+async function start(cluster: ControlPlane, contender: Contender): Promise<Program> {
+  if (contender === 'chandler') return startOperator(cluster, CONTENDERS.chandler);
+  const env = {
+    KUBECONFIG: await serviceAccountKubeconfig(cluster, 'website-operator'),
+    PEPR_WATCH_MODE: 'true',
+    PEPR_RECONCILE_STRATEGY: 'kindNsName',
+    LOG_LEVEL: 'warn',
+  };
+  return startProgram(process.execPath, [CONTENDERS[contender]], { env, stopSignal: 'SIGTERM' });
 }

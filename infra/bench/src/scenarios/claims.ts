@@ -5,8 +5,9 @@ import { waitFor } from '@chandler/processes';
 import { startFaultProxy, startVault, type ControlPlane, type FaultProxy, type Service } from '@chandler/testing';
 import pLimit from 'p-limit';
 import { max, median } from 'simple-statistics';
-import { counting, startCluster, startOperator, upTo, watch } from '../cluster.ts';
+import { counting, startCluster, upTo, watch } from '../cluster.ts';
 import type { Figures, Round } from '../figures.ts';
+import { startOperator } from '../pod.ts';
 import { memoryMiB } from '../process-use.ts';
 
 const [BUSY, POLITE] = ['team-0', 'team-1'];

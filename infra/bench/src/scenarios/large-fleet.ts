@@ -3,16 +3,31 @@ import { Deployment } from '@chandler/kube';
 import { waitFor } from '@chandler/processes';
 import type { ControlPlane, Service } from '@chandler/testing';
 import { sum } from 'simple-statistics';
-import { startCluster, startOperator, watch, website } from '../cluster.ts';
-import type { Figures, Round } from '../figures.ts';
+import { startCluster, watch, website } from '../cluster.ts';
+import { inTurn, type Figures, type Round } from '../figures.ts';
+import { startOperator } from '../pod.ts';
 import { memoryMiB } from '../process-use.ts';
-import { workOff } from './backlog.ts';
+import { PEERS_SET_UP, workOff } from './backlog.ts';
 
 const OPERATOR = 'website-operator';
 
 /** 10,000 Websites: worked off, then a restart, then a handover to a standby. */
-export async function largeFleet({ scale }: Round): Promise<Figures> {
-  const count = 10_000 * scale;
+export async function largeFleet(round: Round): Promise<Figures> {
+  const figures: Figures = {};
+  for (const measure of inTurn([ofOperator, ofFloor], round))
+    Object.assign(figures, await measure(10_000 * round.scale));
+  return figures;
+}
+
+/** Shows how much of the growth is the API server's own. */
+async function ofFloor(count: number): Promise<Figures> {
+  await using cluster = await startCluster();
+  await cluster.installCrds([PEERS_SET_UP]);
+  await using floor = await workOff(cluster, 'floor', count);
+  return { '10,000 floor seconds': floor.seconds };
+}
+
+async function ofOperator(count: number): Promise<Figures> {
   await using cluster = await startCluster();
   await using first = await workOff(cluster, 'chandler', count);
   const figures: Figures = {

@@ -3,9 +3,10 @@ import { Website } from '@chandler/apis';
 import { Deployment, type Kind, type KubeObject } from '@chandler/kube';
 import { startProgram, waitFor } from '@chandler/processes';
 import { quantile } from 'simple-statistics';
-import { startCluster, startOperator, upTo, watch, website, type Watcher } from '../cluster.ts';
+import { startCluster, upTo, watch, website, type Watcher } from '../cluster.ts';
 import { deploymentFor, type Site } from '../contenders/manifests.ts';
 import { inTurn, type Figures, type Round } from '../figures.ts';
+import { startOperator } from '../pod.ts';
 import { memoryMiB } from '../process-use.ts';
 
 const ReplicaSet: Kind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets', scope: 'Namespaced' };

@@ -10,6 +10,10 @@ export const BUNDLE_OPTIONS: BuildOptions = {
   mainFields: ['module', 'main'],
   // Bundled CommonJS packages still require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  // V8 holds the source in memory, at two bytes a character if one comment is not Latin-1. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
+  legalComments: 'eof',
   logLevel: 'warning',
 };
 

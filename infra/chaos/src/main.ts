@@ -2,7 +2,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readSettings } from '@chandler/controller';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findingsOf } from './checks/checks.ts';
 import { figuresOf } from './figures.ts';
 import { planFor } from './plan.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { jsonFile, type GeneratedFile } from './sources.ts';
 
 export const NAMESPACE = /^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/;

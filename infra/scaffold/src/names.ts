@@ -1,5 +1,5 @@
 import { camelCase, kebabCase } from 'change-case';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface KindRequest {
   group: string;

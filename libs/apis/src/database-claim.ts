@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DATABASE_GROUP, ENGINES, ENVIRONMENTS, objectName, rotation, SIZES, version } from './database-fields.ts';
 
 export const CLAIM_FINALIZER = `${DATABASE_GROUP}/cleanup`;

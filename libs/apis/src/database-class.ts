@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DATABASE_GROUP, interval, rotation, SIZES, version } from './database-fields.ts';
 
 const awsName = z.string().min(1).max(255);

@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DATABASE_GROUP, objectName } from './database-fields.ts';
 
 export const DatabaseSnapshot = defineKind({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { objectName } from './website-container.ts';
 
 /** A CronJob's name has at most 52 characters, and the cluster's gets -daily-backup added. */

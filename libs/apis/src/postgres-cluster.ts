@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { backups, restoreFrom, clusterName, volumeSize } from './postgres-backups.ts';
 import { imagePullSecrets, objectName, resources } from './website-container.ts';
 

@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind, field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const SimplePod = defineKind({
   group: 'medium.callepuzzle.com',

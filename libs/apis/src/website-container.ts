@@ -1,5 +1,5 @@
 import { field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 
 // No field inside a list item has a default: the live object would then differ from a manifest that omits it.
 

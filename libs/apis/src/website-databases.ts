@@ -1,5 +1,5 @@
 import { field } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DatabaseClaim } from './database-claim.ts';
 import { PostgresCluster } from './postgres-cluster.ts';
 import { objectName } from './website-container.ts';

@@ -1,6 +1,6 @@
 import type { ObjectOf } from '@chandler/kube';
 import { defineKind } from '@chandler/schema';
-import { z } from 'zod';
+import * as z from 'zod';
 import { env, envFrom, imagePullSecrets, objectName, resources } from './website-container.ts';
 import { databases } from './website-databases.ts';
 

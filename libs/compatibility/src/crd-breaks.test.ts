@@ -1,6 +1,6 @@
 import { crdFor, defineKind, field } from '@chandler/schema';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { breakingChanges } from './index.ts';
 
 const queue = (spec, more = {}) =>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { scratchFolder } from '@chandler/processes';
 import { crdFor, defineKind, toYaml } from '@chandler/schema';
 import { expect, test as base } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { acceptedPaths } from './upgrade-steps.ts';
 
 const FILE = 'deploy/crds/queues.yaml';

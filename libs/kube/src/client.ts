@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { isKubeError, KubeError } from './kube-error.ts';
 import { groupOf, type Kind, type KubeObject, type Live, type ObjectRef } from './objects.ts';
 import { withSpans } from './traced-client.ts';
@@ -69,10 +70,11 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
   const transport = createTransport({ ...options, userAgent: fieldManager });
   // An unknown field is an error rather than silently dropped.
   const writing = { fieldManager, fieldValidation: 'Strict' };
+  // An apply refuses unknown fields anyway. Any other setting parses it a second time, only to look for repeated keys.
+  const applying = { fieldManager, fieldValidation: 'Ignore', force: true };
 
   async function call<Reply>(request: Omit<Request, 'silenceMs'>): Promise<Reply> {
-    const body = await transport.send({ ...request, silenceMs: REQUEST_SILENCE_MS });
-    return (await body.json()) as Reply;
+    return JSON.parse(await transport.text({ ...request, silenceMs: REQUEST_SILENCE_MS })) as Reply;
   }
 
   async function* pages<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): AsyncIterable<Page<T>> {
@@ -116,18 +118,20 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
     async *watch<T extends KubeObject>(kind: Kind<T>, resourceVersion: string, options: ListOptions = {}) {
       const { namespace, signal, labelSelector, fieldSelector } = options;
       const watching = { watch: true, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS };
-      const body = await transport.send({
+      const body = await transport.stream({
         method: 'GET',
         path: collectionPath(kind, namespace),
         query: { ...watching, resourceVersion, labelSelector, fieldSelector },
         signal,
         silenceMs: WATCH_SILENCE_MS,
       });
-      for await (const line of lines(body)) {
-        const event = JSON.parse(line) as WatchEvent<T> | { type: 'ERROR'; object: { code: number; message: string } };
-        if (event.type === 'ERROR') throw new KubeError(event.object.code, event.object.message);
-        yield event;
-      }
+      for await (const batch of lines(body))
+        for (const line of batch) {
+          const event = JSON.parse(line) as
+            WatchEvent<T> | { type: 'ERROR'; object: { code: number; message: string } };
+          if (event.type === 'ERROR') throw new KubeError(event.object.code, event.object.message);
+          yield event;
+        }
     },
 
     create: (kind, body, { signal } = {}) =>
@@ -135,7 +139,7 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
 
     async apply(kind, body, { signal } = {}) {
       const [path, contentType] = [objectPath(kind, body.metadata), 'application/apply-patch+yaml'];
-      return call({ method: 'PATCH', path, query: { ...writing, force: true }, body, contentType, signal });
+      return call({ method: 'PATCH', path, query: applying, body, contentType, signal });
     },
 
     async patch(kind, ref, body, { signal } = {}) {
@@ -150,14 +154,14 @@ export function createKubeClient({ fieldManager, ...options }: KubeClientOptions
 }
 
 /** Not `readline`: it also breaks at separators that JSON allows inside strings. */
-async function* lines(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string> {
-  const decoder = new TextDecoder();
+async function* lines(chunks: AsyncIterable<Uint8Array>): AsyncIterable<string[]> {
+  const decoder = new StringDecoder();
   let unfinished = '';
   for await (const chunk of chunks) {
-    const parts = decoder.decode(chunk, { stream: true }).split('\n');
+    const parts = decoder.write(chunk).split('\n');
     parts[0] = unfinished + String(parts[0]);
     unfinished = parts.pop() ?? '';
-    yield* parts;
+    yield parts;
   }
 }
 

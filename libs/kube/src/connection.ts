@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { isIPv6 } from 'node:net';
 import { credentialsOf, pluginOf, readToken, type Credentials } from './credentials.ts';
-import { readContext } from './kubeconfig.ts';
 
 /** Where the API server is, and how to get the credentials of the moment. */
 export interface Connection {
@@ -32,6 +31,8 @@ export async function connectionFromEnvironment(
  * time, but the choice of context and server is final, so `kubectl config use-context` does not move a running process.
  */
 export async function connectionFromKubeconfig(paths: string, contextName?: string): Promise<Connection> {
+  // Loaded late: a Pod has no use for a YAML parser.
+  const { readContext } = await import('./kubeconfig.ts');
   const chosen = await readContext(paths, contextName);
   const { server, 'proxy-url': proxyUrl } = chosen.cluster;
   const plugin = pluginOf(chosen);

@@ -3,6 +3,7 @@ import { Agent, ProxyAgent, type Dispatcher } from 'undici';
 import type { Connection } from './connection.ts';
 import type { Credentials } from './credentials.ts';
 import { KubeError } from './kube-error.ts';
+import { wholeReply, type Reply } from './whole-reply.ts';
 
 const CREDENTIALS_MAX_AGE_MS = 60_000;
 
@@ -38,9 +39,12 @@ export interface Request {
   silenceMs: number;
 }
 
+type Stream = Dispatcher.ResponseData['body'];
+
+/** Requests resolve with the body of a successful reply, and throw `KubeError` for any other. */
 export interface Transport {
-  /** Resolves with the body of a successful reply, and throws `KubeError` for any other. */
-  send(request: Request): Promise<Dispatcher.ResponseData['body']>;
+  text(request: Request): Promise<string>;
+  stream(request: Request): Promise<Stream>;
   close(): Promise<void>;
 }
 
@@ -73,34 +77,35 @@ export function createTransport({ connection, userAgent, beforeWrite, onRequest 
     }
   }
 
+  async function send<Body extends string | Stream>(
+    { method, path, query, body, contentType = 'application/json', silenceMs }: Request,
+    exchange: (dispatcher: Dispatcher, options: Dispatcher.DispatchOptions) => Promise<Reply<Body>>,
+  ): Promise<Body> {
+    const used = session && session.expires > Date.now() ? session : await (renewing ??= renew());
+    if (method !== 'GET') beforeWrite?.();
+    let reply: Reply<Body> | undefined;
+    try {
+      reply = await exchange(used.dispatcher, {
+        origin,
+        method,
+        path: prefix + path + queryString(query),
+        headers: { accept: 'application/json', 'content-type': contentType, 'user-agent': userAgent, ...used.headers },
+        body: body === undefined ? undefined : JSON.stringify(body),
+        headersTimeout: silenceMs,
+        bodyTimeout: silenceMs,
+      });
+    } finally {
+      onRequest?.({ method, host, code: reply?.statusCode });
+    }
+    if (reply.statusCode < 300) return reply.body;
+    if (reply.statusCode === 401) used.expires = 0;
+    throw await refusal(reply);
+  }
+
   return {
-    async send({ method, path, query, body, contentType = 'application/json', signal, silenceMs }) {
-      const used = session && session.expires > Date.now() ? session : await (renewing ??= renew());
-      if (method !== 'GET') beforeWrite?.();
-      let reply: Dispatcher.ResponseData | undefined;
-      try {
-        reply = await used.dispatcher.request({
-          origin,
-          method,
-          path: prefix + path + queryString(query),
-          headers: {
-            ...used.headers,
-            accept: 'application/json',
-            'content-type': contentType,
-            'user-agent': userAgent,
-          },
-          body: body === undefined ? undefined : JSON.stringify(body),
-          signal,
-          headersTimeout: silenceMs,
-          bodyTimeout: silenceMs,
-        });
-      } finally {
-        onRequest?.({ method, host, code: reply?.statusCode });
-      }
-      if (reply.statusCode < 300) return reply.body;
-      if (reply.statusCode === 401) used.expires = 0;
-      throw await refusal(reply);
-    },
+    text: (request) => send(request, (dispatcher, options) => wholeReply(dispatcher, options, request.signal)),
+    stream: (request) =>
+      send(request, (dispatcher, options) => dispatcher.request({ ...options, signal: request.signal })),
     close: async () => session?.dispatcher.destroy(),
   };
 }
@@ -111,9 +116,13 @@ function queryString(query: Request['query'] = {}): string {
   return `?${new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)])).toString()}`;
 }
 
-async function refusal({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<KubeError> {
-  // A proxy in front of the API server may answer with something other than a Status.
-  const status = (await body.json().catch(() => undefined)) as { message?: string } | undefined;
+async function refusal({ statusCode, headers, body }: Reply<string | Stream>): Promise<KubeError> {
+  let message: string | undefined;
+  try {
+    ({ message } = JSON.parse(typeof body === 'string' ? body : await body.text()) as { message?: string });
+  } catch {
+    // A proxy in front of the API server may answer with something other than a Status.
+  }
   const retryAfterMs = Number(headers['retry-after']) * 1000 || undefined;
-  return new KubeError(statusCode, status?.message ?? `the API server answered ${statusCode}`, retryAfterMs);
+  return new KubeError(statusCode, message ?? `the API server answered ${statusCode}`, retryAfterMs);
 }

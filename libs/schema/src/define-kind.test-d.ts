@@ -1,6 +1,6 @@
 import type { Condition, Kind, ObjectMeta, ObjectOf } from '@chandler/kube';
 import { expectTypeOf } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineKind, field, type KindDefinition } from './index.ts';
 
 const Site = defineKind({

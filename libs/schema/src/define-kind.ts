@@ -1,5 +1,5 @@
 import type { Kind, KubeObject, ObjectMeta } from '@chandler/kube';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DefinitionError, parseOptions } from './definition-error.ts';
 import { toOpenApi } from './openapi/convert.ts';
 import { withRules, type OpenApiSchema } from './openapi/schema.ts';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 /** A kind's definition asks for something that its CRD could not enforce. */
 export class DefinitionError extends Error {

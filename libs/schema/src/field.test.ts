@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { field } from './index.ts';
 import { convert } from './test/widget.ts';
 

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { util } from 'zod/v4/core';
 import type { FieldOptions } from './options.ts';
 
 interface Annotated {
@@ -13,7 +14,7 @@ interface Annotated {
 export function field<Schema extends z.ZodType>(schema: Schema, options: FieldOptions): Schema {
   // Every Zod method copies the definition, whereas `.extend()` and its like leave `.meta()` behind.
   const added: Annotated = { kubernetes: [...optionsOn(schema), options] };
-  return schema.clone(z.core.util.mergeDefs(schema.def, added) as Schema['def'], { parent: true });
+  return schema.clone(util.mergeDefs(schema.def, added) as Schema['def'], { parent: true });
 }
 
 /** What `field` was given for this very schema, not for one that it wraps. */

@@ -1,5 +1,5 @@
 import type { Condition } from '@chandler/kube';
-import { z } from 'zod';
+import * as z from 'zod';
 import { DefinitionError } from './definition-error.ts';
 import { field } from './field.ts';
 import { toOpenApi } from './openapi/convert.ts';

@@ -1,7 +1,7 @@
 import { duration, readSettings, runProcess } from '@chandler/controller';
 import { readConfig } from '@chandler/databases';
 import { connectionFromEnvironment } from '@chandler/kube';
-import { z } from 'zod';
+import * as z from 'zod';
 import { databaseWorker } from './index.ts';
 import { startWorker } from './worker.ts';
 

@@ -1,5 +1,5 @@
 import { readSettings, runOperator } from '@chandler/controller';
-import { z } from 'zod';
+import * as z from 'zod';
 import { postgresClusterOperator } from './index.ts';
 import { observeClusters } from './status/metrics.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { emptyOr, namespace, NAMESPACE } from '../values-schema.ts';
 
 /** The source of argocd/root/values.schema.json. Argo CD reads `*` in a name as a wildcard, so none may have one. */

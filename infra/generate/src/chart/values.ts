@@ -1,6 +1,6 @@
 import { TAKEOVER_PATTERN } from '@chandler/databases';
 import { LOG_LEVELS } from '@chandler/telemetry';
-import { z } from 'zod';
+import * as z from 'zod';
 import { emptyOr, namespace, NAMESPACE } from '../values-schema.ts';
 
 const enabled = z.boolean();

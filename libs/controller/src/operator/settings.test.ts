@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { OperatorSettings, readSettings } from './settings.ts';
 
 const read = (env: Record<string, string>) => readSettings(OperatorSettings, env);

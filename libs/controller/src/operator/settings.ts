@@ -1,6 +1,6 @@
 import { LOG_LEVELS } from '@chandler/telemetry';
 import ms, { type StringValue } from 'ms';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Timers overflow at 24.8 days. */
 const MAX_DURATION_MS = 24 * 86_400_000;

@@ -2,7 +2,7 @@ import { isKubeError } from '@chandler/kube';
 import { startControlPlane } from '@chandler/testing';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { crdFor } from '../index.ts';
 import { widget } from '../test/widget.ts';
 

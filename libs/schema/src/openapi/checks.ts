@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { unsupported } from './unsupported.ts';
 
 export type Check = z.core.$ZodChecks['_zod']['def'];

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { util } from 'zod/v4/core';
 import { DefinitionError } from '../definition-error.ts';
 import { checksOf, lengthLimits, refuseChecks } from './checks.ts';
 import { applyOptions } from './field-options.ts';
@@ -40,7 +41,7 @@ function bareSchema(schema: z.core.$ZodTypes, path: string, ancestors: Ancestors
     case 'boolean':
       return { type: 'boolean' };
     case 'enum':
-      return enumSchema(z.core.util.getEnumValues(def.entries), path);
+      return enumSchema(util.getEnumValues(def.entries), path);
     case 'literal':
       return enumSchema(def.values, path);
     case 'unknown':

@@ -1,4 +1,5 @@
-import { z } from 'zod';
+import * as z from 'zod';
+import { util } from 'zod/v4/core';
 import { DefinitionError } from '../definition-error.ts';
 import { checksOf } from './checks.ts';
 import { withRules, type OpenApiSchema } from './schema.ts';
@@ -19,7 +20,7 @@ export function numberSchema(schema: z.core.$ZodType, path: string): OpenApiSche
     else if (check.check === 'multiple_of') result.multipleOf = multiple(result.multipleOf, Number(check.value), path);
     else if (check.check === 'number_format') {
       // Even z.int() has a range: beyond it, JSON.parse would silently round what the server stored.
-      const [min, max] = z.core.util.NUMBER_FORMAT_RANGES[check.format];
+      const [min, max] = util.NUMBER_FORMAT_RANGES[check.format];
       if (check.format === 'float64') continue;
       if (check.format === 'float32') throw new DefinitionError(path, 'a CRD has no 32-bit floats; use z.number()');
       lower.push({ value: min, inclusive: true });

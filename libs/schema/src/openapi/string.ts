@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DefinitionError } from '../definition-error.ts';
 import { checksOf, lengthLimits } from './checks.ts';
 import { literalPattern, portablePattern } from './pattern.ts';

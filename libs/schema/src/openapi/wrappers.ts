@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
+import { $ZodType } from 'zod/v4/core';
 import { DefinitionError } from '../definition-error.ts';
 import { optionsOn } from '../field.ts';
 import type { FieldOptions } from '../options.ts';
@@ -18,7 +19,7 @@ export interface Unwrapped {
 }
 
 export function unwrap(schema: z.core.$ZodType, path: string): Unwrapped {
-  if (!(schema instanceof z.core.$ZodType)) throw new DefinitionError(path, 'must be a Zod schema, as z.string()');
+  if (!(schema instanceof $ZodType)) throw new DefinitionError(path, 'must be a Zod schema, as z.string()');
   const { def } = schema._zod;
   if ('coerce' in def && def.coerce) throw unsupported('coerce', path);
   const layer = peel(schema as z.core.$ZodTypes, path);

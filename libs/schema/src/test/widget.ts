@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { defineKind, field } from '../index.ts';
 
 /** A small kind, with whichever options a test changes. */

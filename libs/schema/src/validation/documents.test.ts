@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { reservePort, runProgram, scratchFolder } from '@chandler/processes';
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { widget } from '../test/widget.ts';
 import { LIMITS, validateFile } from './index.ts';
 

@@ -1,5 +1,5 @@
 import { Ajv, type DefinedError, type ValidateFunction } from 'ajv';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { KindDefinition } from '../define-kind.ts';
 import type { Path } from './fault.ts';
 import { jsonSchemaFor } from './json-schema.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { field, toYaml } from '../index.ts';
 import { Gadget, widget } from '../test/widget.ts';
 import { changeFaults, validateFile } from './index.ts';

@@ -1,6 +1,6 @@
 import type { PostgresCluster } from '@chandler/apis';
 import { Pod, type Live, type StatefulSet } from '@chandler/kube';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Reader } from '../context.ts';
 import { GROUP, MAX_MEMBERS, memberNames } from '../names.ts';
 import type { SharedState } from '../state/shared-state.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Image } from '../engines/image.ts';
 import { newIdentifier } from '../region/identifiers.ts';
 import { Lifecycle } from '../region/lifecycle.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { differences, isEmpty } from '../region/changes.ts';
 import type { Region } from '../region/region.ts';
 import { chooseWindows } from '../region/windows.ts';

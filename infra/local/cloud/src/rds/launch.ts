@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Image } from '../engines/image.ts';
 import { newIdentifier } from '../region/identifiers.ts';
 import { Lifecycle } from '../region/lifecycle.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isEmpty } from '../region/changes.ts';
 import { tagList, withTags } from '../region/tags.ts';
 import { action, flag, optional, text } from '../wire/action.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { list, text } from '../wire/action.ts';
 import { badValue, refuse } from '../wire/errors.ts';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Region } from '../region/region.ts';
 import type { Identity } from '../sts/identities.ts';
 import { badValue } from './errors.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Input, integer, list, optional, text } from './action.ts';
 import { badValue, checkRange } from './errors.ts';
 

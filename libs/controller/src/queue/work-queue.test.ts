@@ -176,15 +176,20 @@ test('loses no add, and keeps its limits, in any order of events', async () => {
   await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test('lets the event loop turn between runs that need no I/O', async () => {
+test('lets the event loop turn after each batch of runs that need no I/O', async () => {
   vi.useRealTimers();
-  const started = [];
+  let started = 0;
   const queue = new WorkQueue({
-    concurrency: 1,
+    concurrency: 4,
     backoff: { minMs: 1, maxMs: 1 },
-    work: async ({ name }) => (started.push(name), { kind: 'done' }),
+    work: async () => (started++, { kind: 'done' }),
   });
-  for (const name of 'abc') queue.add({ name }, 'resync');
-  setImmediate(() => queue.add({ name: 'edit' }));
-  await expect.poll(() => started).toEqual(['a', 'edit', 'b', 'c']);
+  for (let n = 0; n < 100; n++) queue.add({ name: String(n) }, 'resync');
+  const batches = [];
+  while (started < 100) {
+    const before = started;
+    await new Promise((resolve) => setImmediate(resolve));
+    batches.push(started - before);
+  }
+  expect(Math.max(...batches)).toBe(4);
 });

@@ -30,6 +30,7 @@ export interface WorkQueueOptions {
 
 interface Lane extends Record<Priority, FairQueue> {
   running: number;
+  refill?: NodeJS.Immediate;
 }
 
 interface Item {
@@ -114,7 +115,8 @@ export class WorkQueue {
           lane.running--;
           this.#schedule(item, next, priority);
           // Runs that need no I/O would otherwise follow each other with no turn for watches or the lease.
-          setImmediate(() => {
+          lane.refill ??= setImmediate(() => {
+            lane.refill = undefined;
             this.#fill(lane);
           });
         });

@@ -66,3 +66,7 @@ test('serves a read ahead of the writes that are waiting', async () => {
   await vi.advanceTimersByTimeAsync(1000);
   expect(served).toEqual(['read', 'write', 'write']);
 });
+
+test("leaves a second's worth of the burst unused when the whole account is its share", async () => {
+  expect(await grantedIn(0, greedy(new Budget(1)))).toBe(288);
+});

@@ -1,6 +1,8 @@
 /** RDS's bucket for a whole account and region. ElastiCache publishes none, so it gets the same. */
 const AWS_BURST = 300;
 const AWS_PER_SECOND = 12;
+/** Calls arrive less evenly than they leave, so a second's worth of the account's bucket is never counted on. */
+const LARGEST_BURST = AWS_BURST - AWS_PER_SECOND;
 const SLOWEST = 1 / 16;
 /** How much of the full pace comes back each second after a throttle. */
 const RECOVERY_PER_SECOND = 1 / 30;
@@ -20,7 +22,7 @@ export class Budget {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(share: number) {
-    this.burst = this.#tokens = Math.max(1, AWS_BURST * share);
+    this.burst = this.#tokens = Math.max(1, Math.min(AWS_BURST * share, LARGEST_BURST));
     this.perSecond = AWS_PER_SECOND * share;
   }
 

@@ -1,35 +1,7 @@
 import { DefinitionError } from './definition-error.ts';
+import { METADATA_FIELDS } from './object-meta.ts';
 import { propertyOf, type OpenApiSchema } from './openapi/schema.ts';
 import type { Column, Scale } from './options.ts';
-
-const text: OpenApiSchema = { type: 'string' };
-const time: OpenApiSchema = { type: 'string', format: 'date-time' };
-const texts: OpenApiSchema = { type: 'object', additionalProperties: text };
-
-/** A CRD may not describe metadata, but columns may show it. */
-const metadata: OpenApiSchema = {
-  type: 'object',
-  properties: {
-    name: text,
-    generateName: text,
-    namespace: text,
-    uid: text,
-    resourceVersion: text,
-    generation: { type: 'integer' },
-    creationTimestamp: time,
-    deletionTimestamp: time,
-    labels: texts,
-    annotations: texts,
-    finalizers: { type: 'array', items: text },
-    ownerReferences: {
-      type: 'array',
-      items: {
-        type: 'object',
-        properties: { apiVersion: text, kind: text, name: text, uid: text, controller: { type: 'boolean' } },
-      },
-    },
-  },
-};
 
 /** `.name`, `[0]`, `[*]` or `[?(@.name=="value")]`. */
 const step = /\.(?<name>(?:\\.|[^.[\]\\\s])+)|\[(?:-?\d+|\*|\?\(@(?<filter>(?:\.[\w-]+)+)(?:\s*[=!<>][^\]]+)?\))\]/gy;
@@ -57,6 +29,7 @@ function resolve(root: OpenApiSchema, jsonPath: string, where: string): OpenApiS
 
 /** The server accepts any path, and a wrong one shows as an empty column. */
 export function checkColumns(root: OpenApiSchema, columns: readonly Column[], kind: string): void {
+  const metadata: OpenApiSchema = { type: 'object', properties: METADATA_FIELDS };
   const whole = { ...root, properties: { ...root.properties, metadata } };
   const names = new Set(['age']);
   for (const { name, type, path } of columns) {

@@ -1,4 +1,5 @@
 import type { KindDefinition } from '../define-kind.ts';
+import { METADATA_FIELDS } from '../object-meta.ts';
 import type { OpenApiSchema } from '../openapi/schema.ts';
 import { shown, type Fault, type Path } from './fault.ts';
 import { isRecord } from './walk.ts';
@@ -19,42 +20,12 @@ const FORMS = {
   'label value': [new RegExp(`^(${WORD})?$`), `use up to 63 letters, digits, -, _ and ., ${ENDS}`],
 } as const;
 
-const text: OpenApiSchema = { type: 'string' };
-const time: OpenApiSchema = { type: 'string', format: 'date-time' };
-const texts: OpenApiSchema = { type: 'object', additionalProperties: { type: 'string', default: '' } };
-const owner: OpenApiSchema = {
-  type: 'object',
-  required: ['apiVersion', 'kind', 'name', 'uid'],
-  properties: {
-    apiVersion: text,
-    kind: text,
-    name: text,
-    uid: text,
-    controller: { type: 'boolean' },
-    blockOwnerDeletion: { type: 'boolean' },
-  },
-};
-
-/** The kind's schema, with what the API server knows of every object's `metadata`. */
+/** The kind's schema, with the fields that every object has. */
 export function wholeSchemaOf({ apiVersion, kind, openApi }: KindDefinition): OpenApiSchema {
   const metadata: OpenApiSchema = {
     type: 'object',
     properties: {
-      name: text,
-      generateName: text,
-      namespace: text,
-      labels: texts,
-      annotations: texts,
-      finalizers: { type: 'array', items: text },
-      ownerReferences: { type: 'array', items: owner },
-      uid: text,
-      resourceVersion: text,
-      selfLink: text,
-      generation: { type: 'integer' },
-      creationTimestamp: time,
-      deletionTimestamp: time,
-      deletionGracePeriodSeconds: { type: 'integer' },
-      managedFields: { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      ...METADATA_FIELDS,
       ...openApi.properties?.metadata?.properties,
     },
   };
@@ -63,8 +34,8 @@ export function wholeSchemaOf({ apiVersion, kind, openApi }: KindDefinition): Op
     required: ['apiVersion', 'kind', 'metadata', ...(openApi.required ?? [])],
     properties: {
       ...openApi.properties,
-      apiVersion: { ...text, enum: [apiVersion] },
-      kind: { ...text, enum: [kind] },
+      apiVersion: { type: 'string', enum: [apiVersion] },
+      kind: { type: 'string', enum: [kind] },
       metadata,
     },
   };

@@ -13,7 +13,7 @@ export interface FleetMetrics {
   noticed(reason: string, claim: DatabaseClaim): void;
 }
 
-/** No label names a claim, so the series grow with tenants only. `namespace` would clash with the scrape's own label. */
+/** No label names a claim, so the series do not grow with the fleet. `namespace` would clash with the scrape's own label. */
 export function fleetMetrics(
   term: Term,
   { records, cloud, installation }: { records: RecordStore; cloud: Cloud; installation: string },

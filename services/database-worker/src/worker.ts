@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serveProbes, type OperatorSettings, type Running } from '@chandler/controller';
 import {
@@ -79,9 +80,7 @@ export async function startWorker({
       log.warn({ error }, 'the queue is unavailable');
     });
 
-    await new Promise((resolve) => {
-      signal.addEventListener('abort', resolve);
-    });
+    await once(signal, 'abort');
     // Closing waits for Redis, which may be gone.
     await Promise.race([worker.close(redis.status !== 'ready'), sleep(settings.CHANDLER_DRAIN_TIMEOUT)]);
   }

@@ -101,6 +101,7 @@ serviceDefaults:
   enabled: true
   replicas: 3
   logLevel: info
+  # Enough for 10,000 Websites or 1,000 claims; see docs/performance.md.
   resources:
     requests:
       cpu: 50m

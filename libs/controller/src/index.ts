@@ -1,4 +1,4 @@
-export { keptFor } from './children/ownership.ts';
+export { assertNoNameConflict, keptFor } from './children/ownership.ts';
 export { defineController, leaseNameOf, watch, type Context, type Controller, type Operator } from './definition.ts';
 export type { EventReport } from './events/event-recorder.ts';
 export { serveProbes } from './operator/probe-server.ts';

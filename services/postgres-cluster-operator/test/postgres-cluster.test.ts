@@ -214,6 +214,7 @@ test("never takes over someone else's volume", async () => {
   );
   await expect.poll(db.stalled).toMatchObject({ reason: 'NameConflict' });
   expect(await db.get(StatefulSet)).toBeUndefined();
+  expect(await db.kubectl('get', 'configmaps', '--output=name')).not.toContain('patroni');
 
   await db.kubectl('delete', 'pvc', 'data-db-0');
   await expect.poll(db.record).toMatchObject({ empty: true });

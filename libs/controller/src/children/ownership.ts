@@ -1,4 +1,5 @@
 import { groupOf, type KubeObject, type Live, type OwnerReference } from '@chandler/kube';
+import { StalledError } from '../status/outcome.ts';
 
 /** Ties an object to its owner by name alone, so that it outlives the owner and passes to the next of that name. */
 const KEPT_FOR_ANNOTATION = 'platform.example.com/kept-for';
@@ -30,4 +31,13 @@ export function belongsTo(child: KubeObject, owner: Live): boolean {
   if (namespace !== child.metadata.namespace) return false;
   const controller = controllerOf(child);
   return controller ? controller.uid === uid : ownerNameOf(child, owner) === name;
+}
+
+/** Stalls the owner unless the child is its own, or an earlier owner's of the same name. */
+export function assertNoNameConflict(child: KubeObject, owner: KubeObject): void {
+  if (ownerNameOf(child, owner) === owner.metadata.name) return;
+  throw new StalledError(
+    'NameConflict',
+    `${child.kind} ${child.metadata.name} already exists and does not belong to this ${owner.kind}; remove it, or give the ${owner.kind} another name`,
+  );
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { POSTGRES_ANNOTATIONS, type PostgresCluster } from '@chandler/apis';
-import { StalledError } from '@chandler/controller';
+import { assertNoNameConflict, StalledError } from '@chandler/controller';
 import { ConfigMap, PersistentVolumeClaim, StatefulSet } from '@chandler/kube';
 import { surely, type ClusterContext, type Problem } from '../context.ts';
 import { patroniConfig } from '../members/patroni.ts';
@@ -26,8 +26,11 @@ function newArchiveName(): string {
 async function hasVolumes(cluster: PostgresCluster, { fetch }: ClusterContext): Promise<boolean> {
   for (const member of memberNames(cluster, MAX_MEMBERS)) {
     const claim = await fetch(PersistentVolumeClaim, { name: `data-${member}`, namespace: cluster.metadata.namespace });
-    if (claim?.metadata.deletionTimestamp) throw new Error(`waiting for the volume data-${member} to be deleted`);
-    if (claim) return true;
+    if (!claim) continue;
+    if (claim.metadata.deletionTimestamp) throw new Error(`waiting for the volume data-${member} to be deleted`);
+    // Someone else's must not be recorded as holding our data, because that record would outlive it.
+    assertNoNameConflict(claim, cluster);
+    return true;
   }
   return false;
 }

@@ -17,7 +17,6 @@ const MAX_CONFLICTS = 5;
 export interface ApplyOptions<T extends KubeObject> extends RepairOptions, TakeoverOptions {
   kind: Kind<T>;
   store: Store<T>;
-  keep: boolean;
   /** Marks our writes in the store, so that they do not wake us. */
   writer: object;
 }

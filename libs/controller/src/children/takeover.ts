@@ -1,6 +1,5 @@
 import type { Kind, KubeClient, Live } from '@chandler/kube';
-import { StalledError } from '../status/outcome.ts';
-import { ownerNameOf } from './ownership.ts';
+import { assertNoNameConflict } from './ownership.ts';
 
 /** The garbage collector gets the first turn, so that deleting and re-creating an owner makes its children anew. */
 const COLLECTOR_TURN_MS = 10_000;
@@ -9,6 +8,7 @@ export interface TakeoverOptions {
   kube: KubeClient;
   owner: Live;
   ownerKind: Kind;
+  keep: boolean;
   signal: AbortSignal;
 }
 
@@ -18,23 +18,19 @@ export interface TakeoverOptions {
  */
 export async function assertMayTakeOver(
   live: Live,
-  { kube, owner, ownerKind, signal }: TakeoverOptions,
+  { kube, owner, ownerKind, keep, signal }: TakeoverOptions,
 ): Promise<void> {
-  const child = `${live.kind} ${live.metadata.name}`;
-  const { name, uid, creationTimestamp } = owner.metadata;
-  if (ownerNameOf(live, owner) !== name) {
-    throw new StalledError(
-      'NameConflict',
-      `${child} already exists and does not belong to this ${owner.kind}; remove it, or give the ${owner.kind} another name`,
-    );
-  }
+  assertNoNameConflict(live, owner);
+  const { uid, creationTimestamp } = owner.metadata;
   const overdue = Date.now() - Date.parse(String(creationTimestamp)) > COLLECTOR_TURN_MS;
-  // If the cache is behind, it may be this owner that is the earlier one.
-  if (
-    overdue &&
-    !live.metadata.deletionTimestamp &&
-    (await kube.get(ownerKind, owner.metadata, { signal }))?.metadata.uid === uid
-  )
-    return;
-  throw new Error(`waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected`);
+  // What must be kept never goes into an object that may yet be collected.
+  if (overdue && !keep && !live.metadata.deletionTimestamp) {
+    // If the cache is behind, it may be this owner that is the earlier one.
+    const present = await kube.get(ownerKind, owner.metadata, { signal });
+    if (present?.metadata.uid === uid) return;
+  }
+  const child = `${live.kind} ${live.metadata.name}`;
+  throw new Error(
+    `waiting for ${child} of an earlier ${owner.kind} of this name to be garbage-collected; delete it if it stays`,
+  );
 }

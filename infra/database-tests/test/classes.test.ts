@@ -220,7 +220,7 @@ describe.concurrent('Retain', () => {
 
   test('leaves a database that a metric names, until a claim has it again', async ({ expect }) => {
     const tenant = await world.tenant({ deletionPolicy: 'Retain' });
-    const [claim] = await Promise.all([tenant.readyClaim(), tenant.readyClaim()]);
+    const [claim] = await Promise.all([tenant.readyClaim(), tenant.readyClaim({}, { name: 'stays' })]);
     const unclaimed = async () =>
       (await world.operator.metrics()).match(new RegExp(`^chandler_database_unclaimed.*:${tenant.region}:.*`, 'gm'));
     await claim.remove();

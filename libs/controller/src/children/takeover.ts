@@ -22,7 +22,7 @@ export async function assertMayTakeOver(
 ): Promise<void> {
   assertNoNameConflict(live, owner);
   const { uid, creationTimestamp } = owner.metadata;
-  const overdue = Date.now() - Date.parse(String(creationTimestamp)) > COLLECTOR_TURN_MS;
+  const overdue = Date.now() - Date.parse(creationTimestamp) > COLLECTOR_TURN_MS;
   // What must be kept never goes into an object that may yet be collected.
   if (overdue && !keep && !live.metadata.deletionTimestamp) {
     // If the cache is behind, it may be this owner that is the earlier one.

@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scratchFolder } from '@chandler/processes';
+import { transform } from 'esbuild';
 import { expect, test } from 'vitest';
 import { findingsOf } from '../src/checks/checks.ts';
 import { REPOSITORY, SERVICES } from '../src/installation/replicas.ts';
@@ -26,7 +27,9 @@ test.runIf(process.env.CHANDLER_CHAOS === 'true')(
   { timeout: 900_000 },
   async () => {
     await using folder = await scratchFolder('broken-operator');
-    let bundle = await readFile(`${REPOSITORY}/services/${SERVICES.claims}/dist/main.js`, 'utf8');
+    const built = await readFile(`${REPOSITORY}/services/${SERVICES.claims}/dist/main.js`, 'utf8');
+    // Laid out again, because the bundle's lines may break anywhere.
+    let { code: bundle } = await transform(built);
     for (const [sound, broken] of SABOTAGE) {
       expect(sound.test(bundle), String(sound)).toBe(true);
       bundle = bundle.replace(sound, broken);

@@ -21,7 +21,7 @@ export interface ApplyOptions<T extends KubeObject> extends RepairOptions, Takeo
   writer: object;
 }
 
-/** Makes the child as described, writing only if it differs, and never touches an object that the owner does not own. */
+/** Makes the child as described, writing only if it differs, and never touches someone else's object. */
 export async function applyChild<T extends KubeObject>(child: T, options: ApplyOptions<T>): Promise<Live<T>> {
   const { kube, kind, store, owner, fieldManager, writer, signal } = options;
   const manifest = manifestFor(child, options);

@@ -89,6 +89,52 @@ test('growth that comes too soon is a wait, and holds up no other change', async
   expect((await claim.settled()).status.storageGB).toBe(60);
 });
 
+describe.concurrent('a change that AWS calls invalid', () => {
+  const error = { code: 'InvalidParameterCombination' };
+
+  test('is Stalled and left alone once AWS has said so twice', async ({ expect }) => {
+    const tenant = await world.tenant();
+    const claim = await tenant.readyClaim();
+    tenant.inject({ action: /^Modify/, error });
+
+    await claim.edit({ storageGB: 30 });
+    await claim.stalled('AwsRejected');
+    await claim.nudge();
+    await tenant.sweeps(2);
+
+    expect(modifies(tenant)).toHaveLength(2);
+  });
+
+  test('only once goes through by itself', async ({ expect }) => {
+    const tenant = await world.tenant();
+    const claim = await tenant.readyClaim();
+    tenant.inject({ action: /^Modify/, error, times: 1 });
+
+    await claim.edit({ storageGB: 30 });
+
+    expect((await claim.settled()).status.storageGB).toBe(30);
+  });
+
+  test('because someone changed the database meanwhile, even twice, goes through by itself', async ({ expect }) => {
+    const tenant = await world.tenant();
+    const claim = await tenant.readyClaim();
+    let protections = 0;
+    world.cloud.inject({
+      match({ region, action }) {
+        const overtakes = region === tenant.region && action === 'DeleteDBInstance' && ++protections <= 2;
+        if (overtakes) tenant.aws.patch(claim.identifier, { DeletionProtection: true });
+        return false;
+      },
+    });
+
+    await claim.delete();
+
+    await claim.gone();
+    const rejected = tenant.writes().filter((call) => call.error);
+    expect([rejected.length, claim.snapshots().length]).toEqual([2, 1]);
+  });
+});
+
 describe.concurrent('a change that causes downtime', () => {
   test('is sent once and waits for the window, which the status shows', async ({ expect }) => {
     const tenant = await world.tenant({ maintenanceWindow: 'sun:04:00-sun:05:00', backups: { window: '01:00-02:00' } });

@@ -7,7 +7,7 @@ export const INVALID_RECHECK_MS = 30 * 60_000;
 interface Past {
   createSettlesAt?: number;
   /** By step id. */
-  rejections: Map<string, { request: string; refusal: Refusal; until: number }>;
+  rejections: Map<string, { request: string; believed?: { refusal: Refusal; until: number } }>;
 }
 
 /** What became of each claim's earlier writes to AWS, where that bears on the next. */
@@ -31,11 +31,25 @@ export class PastRequests {
 
   rejectionOf(ref: ObjectRef, stepId: string, request: string): Refusal | undefined {
     const rejection = this.#byClaim.get(keyOf(ref))?.rejections.get(stepId);
-    return rejection?.request === request && performance.now() < rejection.until ? rejection.refusal : undefined;
+    const believed = rejection?.request === request ? rejection.believed : undefined;
+    return believed && performance.now() < believed.until ? believed.refusal : undefined;
   }
 
-  noteRejection(ref: ObjectRef, stepId: string, request: string, refusal: Refusal): void {
-    this.#of(ref).rejections.set(stepId, { request, refusal, until: performance.now() + INVALID_RECHECK_MS });
+  /**
+   * Says whether to believe it. A database may change between our read and our write, so a request about one that
+   * exists must be rejected twice running.
+   */
+  noteRejection(ref: ObjectRef, stepId: string, request: string, refusal: Refusal): boolean {
+    const { rejections } = this.#of(ref);
+    const final = stepId === 'create' || rejections.get(stepId)?.request === request;
+    const believed = final ? { refusal, until: performance.now() + INVALID_RECHECK_MS } : undefined;
+    rejections.set(stepId, { request, believed });
+    return final;
+  }
+
+  /** What AWS said before a write of ours may no longer hold. */
+  noteWrite(ref: ObjectRef): void {
+    this.#byClaim.get(keyOf(ref))?.rejections.clear();
   }
 
   forget(ref: ObjectRef): void {

@@ -17,6 +17,7 @@ export async function changeInAws(step: Change, pass: Pass): Promise<Refusal | u
 
   try {
     pass.learn(record, await send(step, pass.siteOf(record), pass), { wrote: true });
+    services.past.noteWrite(situation.id);
     return undefined;
   } catch (error) {
     const answered = error instanceof AwsError && error.fault !== 'passing';
@@ -30,8 +31,9 @@ export async function changeInAws(step: Change, pass: Pass): Promise<Refusal | u
     }
     const refusal = refusalFrom(error, step, situation.seen?.database);
     if (!refusal) throw error;
-    if (refusal.reason === 'AwsRejected') services.past.noteRejection(situation.id, step.id, request, refusal);
-    return refusal;
+    const final =
+      refusal.reason !== 'AwsRejected' || services.past.noteRejection(situation.id, step.id, request, refusal);
+    return final ? refusal : { reason: 'WaitingForAws', message: error.message, passes: true };
   }
 }
 

@@ -156,7 +156,7 @@ describe.concurrent('a restore', () => {
     expect(await readRow(await claim.secret())).toBe('precious');
     await spoilRow(await claim.secret());
     await claim.remove();
-    expect(claim.snapshots()).toEqual([(await claim.record()).finalSnapshot]);
+    await expect.poll(claim.snapshots).toEqual([(await claim.record()).finalSnapshot]);
 
     await claim.reapply();
     await claim.settled();

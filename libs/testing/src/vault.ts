@@ -1,4 +1,5 @@
 import { reservePort, scratchFolder, startProgram, waitFor } from '@chandler/processes';
+import { GO_SETTINGS } from './go-settings.ts';
 
 export interface Vault extends AsyncDisposable {
   readonly url: string;
@@ -17,7 +18,7 @@ export async function startVault(): Promise<Vault> {
   const address = `127.0.0.1:${await reservePort()}`;
   const url = `http://${address}`;
   const args = ['server', '-dev', '-dev-no-store-token', `-dev-listen-address=${address}`];
-  const server = starting.use(startProgram('vault', args, { env: { HOME: home } }));
+  const server = starting.use(startProgram('vault', args, { env: { ...GO_SETTINGS, HOME: home } }));
   const printed = (label: string): string => new RegExp(`^${label}: (\\S+)\\n`, 'm').exec(server.output())?.[1] ?? '';
   await server.ready(() => printed('Root Token'));
   const [token, key] = [printed('Root Token'), printed('Unseal Key')];

@@ -9,6 +9,7 @@ import {
   type KubeObject,
 } from '@chandler/kube';
 import { runProgram, scratchFolder, waitFor, type Program } from '@chandler/processes';
+import { GO_SETTINGS } from '../go-settings.ts';
 import { compactEtcd, prepareApiServer, startControllerManager, startEtcd } from './servers.ts';
 
 export interface ControlPlaneOptions {
@@ -82,7 +83,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
   const connection = { server: url, credentials: () => Promise.resolve(credentials) };
   const kube = starting.use(createKubeClient({ connection, fieldManager: 'admin' }));
   const kubectl = (...args: string[]): Promise<string> =>
-    runProgram('kubectl', args, { env: { KUBECONFIG: kubeconfig, HOME: folder }, cwd: process.cwd() });
+    runProgram('kubectl', args, { env: { ...GO_SETTINGS, KUBECONFIG: kubeconfig, HOME: folder }, cwd: process.cwd() });
 
   async function apply(manifests: readonly (string | KubeObject)[]): Promise<void> {
     if (manifests.length === 0) return;

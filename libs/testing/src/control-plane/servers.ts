@@ -3,6 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { issueCertificate, reservePort, startProgram, type Program } from '@chandler/processes';
 import { Agent, request } from 'undici';
+import { GO_SETTINGS } from '../go-settings.ts';
 
 function flags(values: Record<string, string | number | boolean>): string[] {
   return Object.entries(values).map(([name, value]) => `--${name}=${value}`);
@@ -25,6 +26,7 @@ export async function startEtcd(folder: string): Promise<Program & { url: string
       'heartbeat-interval': 20,
       'election-timeout': 100,
     }),
+    { env: GO_SETTINGS },
   );
   await etcd.ready(async () => (await fetch(`${url}/health`)).ok);
   return { ...etcd, url };
@@ -92,7 +94,7 @@ export async function prepareApiServer(
   });
 
   async function start(): Promise<Program> {
-    const server = startProgram('kube-apiserver', args);
+    const server = startProgram('kube-apiserver', args, { env: GO_SETTINGS });
     const dispatcher = new Agent({ connect: { ca } });
     const headers = { authorization: `Bearer ${adminToken}` };
     const answers = async (path: string): Promise<boolean> => {
@@ -119,5 +121,6 @@ export function startControllerManager(kubeconfig: string, controllers: readonly
       'kube-api-qps': 500,
       'kube-api-burst': 1000,
     }),
+    { env: GO_SETTINGS },
   );
 }

@@ -8,7 +8,7 @@ export default defineConfig(({ mode }) => ({
     ...(mode === 'cluster' ? { include: [CLUSTER_TESTS] } : { exclude: [...defaultExclude, CLUSTER_TESTS] }),
     // Nx already runs projects side by side, and most test files start a control plane.
     maxWorkers: mode === 'cluster' ? 1 : 2,
-    // Kubernetes and Vault then spend a fifth less CPU, for more memory.
+    // Trades memory for CPU in the Go servers: a control plane starts with a fifth less.
     env: { GOGC: '400' },
     testTimeout: 120_000,
     hookTimeout: 120_000,

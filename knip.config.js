@@ -36,7 +36,7 @@ config.workspaces['.'].ignoreDependencies = ['@kubernetes/client-node', 'ioredis
 // They go into the example's image.
 config.workspaces['infra/tests/websites'].ignoreDependencies = ['knex', 'pg'];
 
-// Imported by the lines of docs/drivers.md, which the test runs.
+// Imported by the lines of docs/how-to/developers/drivers.md, which the test runs.
 config.workspaces['infra/tests/drivers'] = { ignoreDependencies: ['knex', 'postgres'] };
 
 // Imported by the source that the test gives to the type checker.

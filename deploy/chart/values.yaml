@@ -113,7 +113,7 @@ serviceDefaults:
   enabled: true
   replicas: 3
   logLevel: info
-  # Enough for 10,000 Websites or 1,000 claims; see docs/performance.md.
+  # Enough for 10,000 Websites or 1,000 claims; see docs/design/performance.md.
   resources:
     requests:
       cpu: 50m
@@ -136,6 +136,6 @@ serviceDefaults:
 # Overrides of serviceDefaults by service, such as `website-operator: { enabled: false }`.
 # database-worker starts from the `env` and `egress` of database-claim-operator, and is switched off with it.
 services:
-  # The subject of docs/tutorial.md.
+  # The subject of docs/getting-started/first-operator.md.
   simple-pod-operator:
     enabled: false

@@ -1,4 +1,4 @@
-# Values for deploy/chart. docs/aws.md gives the real role and Vault settings.
+# Values for deploy/chart. docs/how-to/platform/aws.md gives the real role and Vault settings.
 image:
   registry: registry.example.com/chandler
 installation: production

@@ -1,4 +1,4 @@
-# The least that a full installation needs. docs/aws.md gives the real role and Vault settings.
+# The least that a full installation needs. docs/how-to/platform/aws.md gives the real role and Vault settings.
 image:
   registry: registry.example.com/chandler
 installation: example

@@ -1,4 +1,4 @@
-# Add the subnet group, security groups and KMS key from docs/aws.md. The IAM role made there can create a database only
+# Add the subnet group, security groups and KMS key from docs/how-to/platform/aws.md. The IAM role made there can create a database only
 # in that subnet group, so without it AWS refuses every claim.
 apiVersion: infra.platform.example.com/v1alpha1
 kind: DatabaseClass

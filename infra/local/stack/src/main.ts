@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 const USAGE = `Usage: npm start [-- --node | --help]
 
 Runs a Kubernetes control plane, Vault, Valkey, a stand-in for AWS and the operators on loopback, and applies
-deploy/examples. Ctrl-C stops it all and removes its data. See docs/local-stack.md.
+deploy/examples. Ctrl-C stops it all and removes its data. See docs/getting-started/local-stack.md.
 
   --node  Adds a real node, so that Pods run. Needs root and Debian's packages.`;
 

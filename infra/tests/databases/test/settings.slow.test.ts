@@ -181,7 +181,7 @@ describe.concurrent("a class's settings", () => {
     await using folder = await scratchFolder('example');
     await writeFile(
       `${folder.path}/example.yaml`,
-      /```yaml\n(.*?)```/s.exec(await readFile(`${REPO}/docs/from-terraform.md`, 'utf8'))[1],
+      /```yaml\n(.*?)```/s.exec(await readFile(`${REPO}/docs/how-to/platform/from-terraform.md`, 'utf8'))[1],
     );
     await cluster.namespace('shop');
     await cluster.apply([`${folder.path}/example.yaml`]);

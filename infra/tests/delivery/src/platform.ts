@@ -36,7 +36,7 @@ async function vaultPolicy(): Promise<string> {
   return template.replaceAll('${mount}', 'secret').replaceAll('${installation}', INSTALLATION);
 }
 
-/** Starts a node, Vault and the local cloud, and follows "By Helm alone" in docs/install.md up to the first claim. */
+/** Starts a node, Vault and the local cloud, and follows "By Helm alone" in docs/getting-started/install.md up to the first claim. */
 export async function startPlatform({ images = [], values }: PlatformOptions = {}): Promise<Platform> {
   await using starting = new AsyncDisposableStack();
   const folder = starting.use(await scratchFolder('platform')).path;

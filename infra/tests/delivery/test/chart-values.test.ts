@@ -178,7 +178,7 @@ test("the tutorial's CRD comes only with its operator", async () => {
 });
 
 test("the guide's loop builds the images that the chart can ask for, and no other", async () => {
-  const [, list] = /for service in \$\((.*)\); do/.exec(readFileSync(`${REPO}/docs/images.md`, 'utf8'));
+  const [, list] = /for service in \$\((.*)\); do/.exec(readFileSync(`${REPO}/docs/how-to/platform/images.md`, 'utf8'));
   const built = (await runProgram('sh', ['-c', list], { cwd: REPO })).trim().split('\n');
   expect(built).toEqual(Object.keys(readManifests(`${REPO}/deploy/chart/services.yaml`)[0]).sort());
 });

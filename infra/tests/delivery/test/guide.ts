@@ -5,7 +5,7 @@ import { EXAMPLE_VALUES, REPO } from './manifests.ts';
 
 /** The shell blocks under one heading of the install guide. */
 export function stepsUnder(heading) {
-  const sections = readFileSync(`${REPO}/docs/install.md`, 'utf8').split(/^## /m);
+  const sections = readFileSync(`${REPO}/docs/getting-started/install.md`, 'utf8').split(/^## /m);
   const section = sections.find((text) => text.startsWith(`${heading}\n`));
   return [...section.matchAll(/```sh\n(.*?)```/gs)].map((match) => match[1]);
 }

@@ -5,7 +5,7 @@ import { locate, runProgram, scratchFolder } from '@chandler/processes';
 import { parse } from 'yaml';
 import { REPO } from './installation.ts';
 
-const GUIDE = readFileSync(`${REPO}/docs/drivers.md`, 'utf8');
+const GUIDE = readFileSync(`${REPO}/docs/how-to/developers/drivers.md`, 'utf8');
 const [POD, CLAIM] = [...GUIDE.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text));
 
 export const SECRET_OPTIONS = CLAIM.spec.secret;

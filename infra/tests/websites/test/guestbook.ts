@@ -5,7 +5,7 @@ import { buildImage, withLibraries } from '@chandler/images';
 import { runProgram } from '@chandler/processes';
 
 export const EXAMPLE = join(REPOSITORY, 'docs/examples/guestbook');
-const guide = readFileSync(join(REPOSITORY, 'docs/getting-started.md'), 'utf8');
+const guide = readFileSync(join(REPOSITORY, 'docs/getting-started/first-application.md'), 'utf8');
 
 export const guideBlock = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(guide)[1];
 

@@ -17,7 +17,7 @@ export const GENERATED_FOLDERS = [
   'deploy/grafana',
   'deploy/rbac',
   'deploy/schemas',
-  'docs/reference',
+  'docs/reference/api',
 ];
 
 /** The text of every generated file, by its path from the repository's root. */
@@ -25,10 +25,10 @@ export function generatedFiles(): Map<string, string> {
   return new Map([
     ...KINDS.map(crdFor).map((crd) => yamlFile(`deploy/crds/${crd.metadata.name}.yaml`, crd)),
     ...KINDS.map((kind): GeneratedFile => [
-      `docs/reference/${kind.kind}.md`,
+      `docs/reference/api/${kind.kind}.md`,
       `<!-- ${NOTICE} -->\n\n${referencePageFor(kind)}`,
     ]),
-    ['docs/reference/reasons.md', `<!-- ${NOTICE} -->\n\n${reasonsPage()}`],
+    ['docs/reference/api/reasons.md', `<!-- ${NOTICE} -->\n\n${reasonsPage()}`],
     ...KINDS.map((kind) =>
       jsonFile(`deploy/schemas/${kind.kind.toLowerCase()}_${kind.version}.json`, jsonSchemaFor(kind)),
     ),

@@ -7,7 +7,7 @@ export function reasonsPage(): string {
     entries
       .filter(([, { stalls }]) => stalls === stalling)
       .map(([reason, { meaning }]) => {
-        const name = stalling ? `[${reason}](../runbook.md#${reason.toLowerCase()})` : `\`${reason}\``;
+        const name = stalling ? `[${reason}](../../runbook.md#${reason.toLowerCase()})` : `\`${reason}\``;
         return `- ${name}: ${meaning}.`;
       });
   return [

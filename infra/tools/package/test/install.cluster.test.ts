@@ -81,7 +81,7 @@ describe.each(Object.keys(SOURCES))('installed from %s', (source) => {
 describe('a project made by `init`', () => {
   let tutorial, project;
   beforeAll(async () => {
-    tutorial = await readFile(join(REPOSITORY, 'docs/tutorial.md'), 'utf8');
+    tutorial = await readFile(join(REPOSITORY, 'docs/getting-started/first-operator.md'), 'utf8');
     const args = /^npx chandler (init .*)/m.exec(tutorial)[1].split(' ');
     const user = await installedFrom('npm pack');
     project = terminalIn(join(folder.path, args[1]));

@@ -55,7 +55,7 @@ export function followSecondTutorial(reader, parent) {
   }
 
   beforeAll(async () => {
-    blocks = blocksOf(await page('tutorial-jobs.md'));
+    blocks = blocksOf(await page('getting-started/second-operator.md'));
   });
   afterAll(() => dev?.stop());
 
@@ -99,10 +99,10 @@ export function followSecondTutorial(reader, parent) {
 
   test("its tests pass, and the manual's examples compile", async () => {
     await mkdir(join(project.cwd, 'src/manual'));
-    const declarations = (await page('controller-library.md'))
+    const declarations = (await page('reference/controller-library.md'))
       .split('\n## ')
       .find((text) => text.startsWith('An example'));
-    for (const [name, text] of Object.entries({ declarations, webhooks: await page('webhooks.md') })) {
+    for (const [name, text] of Object.entries({ declarations, webhooks: await page('how-to/operators/webhooks.md') })) {
       const code = blocksOf(text).map((block) => block.code.replaceAll('@chandler/', 'chandler/'));
       expect(code.length).toBeGreaterThan(2);
       await writeFile(join(project.cwd, `src/manual/${name}.ts`), code.join('\n'));

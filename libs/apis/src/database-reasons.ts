@@ -89,6 +89,9 @@ export const DATABASE_REASONS = {
   NotHolder: informs('Another cluster holds the database, so this one changes nothing'),
   Holder: informs('This cluster holds the database'),
   CreateInFlight: informs('An unanswered request to create the database may still arrive'),
+  DeleteInFlight: informs(
+    'An unanswered request to delete a database of this name may still arrive, so the claim waits',
+  ),
   Deleting: informs('The database or snapshot is being deleted'),
   Unavailable: informs('The database takes no connections for a moment, as during a reboot'),
   UnknownStatus: informs('AWS reports a status that this release does not know'),

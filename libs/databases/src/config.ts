@@ -5,6 +5,7 @@ import { duration, readSettings } from '@chandler/controller';
 import * as z from 'zod';
 import { defaultRegion } from './adapters/aws/cloud.ts';
 import { TAKEOVER_PATTERN } from './core/holder.ts';
+import { REQUEST_LIFETIME_MS } from './core/late-deletes.ts';
 import type { RedisAddress } from './adapters/queue/redis.ts';
 import type { KvOptions } from './adapters/vault/kv-client.ts';
 
@@ -35,6 +36,7 @@ const Settings = z
     CHANDLER_VITAL_SIGNS_INTERVAL: duration.prefault('5m'),
     CHANDLER_AWS_SHARE: z.coerce.number().gt(0).max(1).default(0.5),
     CHANDLER_CALL_TIMEOUT: duration.prefault('15s'),
+    CHANDLER_AWS_REQUEST_LIFETIME: duration.default(REQUEST_LIFETIME_MS),
     CHANDLER_DATABASE_CA_FILE: certificates.optional(),
     CHANDLER_VAULT_MOUNT: mount.default('secret'),
     CHANDLER_VAULT_AUTH_MOUNT: mount.default('kubernetes'),
@@ -64,6 +66,7 @@ export interface Config {
   awsShare: number;
   /** For each call to AWS or Vault. */
   timeoutMs: number;
+  requestLifetimeMs: number;
   /** Authorities to trust besides Amazon's. */
   databaseCa: string | undefined;
   vault: Omit<KvOptions, 'timeoutMs' | 'beforeWrite'>;
@@ -83,6 +86,7 @@ export async function readConfig(env: NodeJS.ProcessEnv): Promise<Config> {
     redis: settings.REDIS_URL ? { url: settings.REDIS_URL, ca: settings.CHANDLER_REDIS_CA_FILE } : undefined,
     awsShare: settings.CHANDLER_AWS_SHARE,
     timeoutMs: settings.CHANDLER_CALL_TIMEOUT,
+    requestLifetimeMs: settings.CHANDLER_AWS_REQUEST_LIFETIME,
     databaseCa: settings.CHANDLER_DATABASE_CA_FILE,
     vault: {
       address: settings.VAULT_ADDR,

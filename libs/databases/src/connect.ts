@@ -84,7 +84,23 @@ export function connectPorts(config: Config, options: ConnectOptions): RealPorts
 }
 
 export function installationOf(config: Config, cluster: string): Installation {
-  const { installation: name, holder: holderSetting, defaultRegion, pollMs, databaseCa = '' } = config;
+  const {
+    installation: name,
+    holder: holderSetting,
+    defaultRegion,
+    pollMs,
+    requestLifetimeMs,
+    databaseCa = '',
+  } = config;
   const authoritiesFor: Installation['authoritiesFor'] = (location) => amazonAuthorities(location) + databaseCa;
-  return { name, cluster, holderSetting, defaultRegion, pollMs, catalogue: CATALOGUE, authoritiesFor };
+  return {
+    name,
+    cluster,
+    holderSetting,
+    defaultRegion,
+    pollMs,
+    requestLifetimeMs,
+    catalogue: CATALOGUE,
+    authoritiesFor,
+  };
 }

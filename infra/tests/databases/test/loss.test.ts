@@ -189,6 +189,22 @@ describe.concurrent('a final snapshot that AWS cannot take', () => {
     expect(claim.snapshots()).toHaveLength(1);
   });
 
+  test('keeps the next database waiting while an unanswered delete without one could arrive', async ({ expect }) => {
+    const tenant = await world.tenant();
+    const annotations = { [CLAIM_ANNOTATIONS.skipFinalSnapshot]: 'true' };
+    const claim = await tenant.readyClaim({}, { annotations });
+    const match = ({ body }) => body.includes('Action=DeleteDBInstance') && body.includes(claim.identifier);
+    using lost = world.cloudProxy.inject({ match, times: 1, drop: 'request' });
+    tenant.aws.setStatus(claim.identifier, 'failed');
+    await claim.remove();
+    const [{ identifier, until }] = (await claim.record()).unansweredDeletes;
+
+    const next = await tenant.readyClaim();
+
+    expect([lost.hits, next.identifier]).toEqual([1, identifier]);
+    expect(Date.parse(next.database().InstanceCreateTime)).toBeGreaterThanOrEqual(until);
+  });
+
   test('is the only kind that consent skips', async ({ expect }) => {
     const annotations = { [CLAIM_ANNOTATIONS.skipFinalSnapshot]: 'true' };
     const claim = await (await world.tenant()).readyClaim({}, { annotations });

@@ -53,6 +53,7 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
         CHANDLER_SWEEP_INTERVAL: '1200ms',
         CHANDLER_AWS_SHARE: '1',
         CHANDLER_CALL_TIMEOUT: '5s',
+        CHANDLER_AWS_REQUEST_LIFETIME: '6s',
         CHANDLER_BACKOFF_MIN: '100ms',
         CHANDLER_BACKOFF_MAX: '1s',
         CHANDLER_JOB_LOCK: '2s',

@@ -9,6 +9,7 @@ import { abandonment } from './abandonment.ts';
 import { classRefusal } from './class-rules.ts';
 import { planAbsent, planAdoption } from './creation.ts';
 import { notHolder, shouldHold, takeoverStep } from './holder.ts';
+import { lateDeleteRefusal } from './late-deletes.ts';
 import { lookStep } from './observe.ts';
 import { ownershipOf, viewOf } from './ownership.ts';
 import { locationOf, mismatch, placementRefusal } from './placement.ts';
@@ -67,13 +68,15 @@ function planAsGuest(view: View): Plan {
 }
 
 /** A claim comes back to a database that an earlier one left behind, or began to delete. */
-function planReturn({ record, resource, database }: View): Plan | undefined {
+function planReturn({ situation, record, resource, database }: View): Plan | undefined {
   const { phase, served } = resource.life;
   if (phase === 'creating' || phase === 'serving') return undefined;
   const { identifier } = database;
   if (healthOf(database).group === 'deleting') {
     return progressing('Provisioning', `Waiting for AWS to finish deleting the earlier ${identifier}`, false);
   }
+  const doomed = lateDeleteRefusal(situation, identifier);
+  if (doomed) return refused(doomed, false);
   const message = `Reconnected to ${identifier}`;
   const life: Life = served ? { phase: 'serving', served } : { phase: 'creating' };
   const step = save('return', withResource(record, { ...resource, life }), {

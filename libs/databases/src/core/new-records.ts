@@ -45,6 +45,7 @@ export function newRecord(situation: Situation, vault: string, resource: Resourc
     resources: { ...previous?.resources, [serving]: resource },
     serving,
     switches: previous?.switches,
+    unansweredDeletes: previous?.unansweredDeletes,
     history: historyOf(situation, previous),
     jobs: {},
     failures: {},

@@ -18,6 +18,8 @@ interface Traits {
   copiesBackups?: boolean;
   /** Whether AWS deletes one that is still being created. */
   abortsCreate: boolean;
+  /** Whether its instances are deleted by calls of their own, which name no final snapshot. */
+  deletesInParts?: boolean;
   /** Whether listings show tags. If not, ownership is repeated in the description. */
   listsTags: boolean;
   /** Its read replicas, if it has any: databases of their own that follow it, or members of its cluster. */

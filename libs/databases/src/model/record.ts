@@ -41,6 +41,8 @@ const fields = {
   movedTo: z
     .object({ namespace: z.string(), name: z.string(), complete: z.boolean(), adopted: z.boolean().optional() })
     .optional(),
+  /** Requests to delete a database that got no answer. AWS could carry each out `until` then. */
+  unansweredDeletes: z.array(z.object({ identifier: z.string(), until: z.number() })).optional(),
   /** The oldest first. */
   history: z.array(FormerResource),
 

@@ -25,6 +25,8 @@ export interface Installation {
   defaultRegion: string | undefined;
   /** The first wait after a job has failed is twice this. */
   pollMs: number;
+  /** For how long AWS could carry out a request that it has not answered. */
+  requestLifetimeMs: number;
   catalogue: Catalogue;
   /** The authorities, as PEM, that sign a database's certificate. Empty if none is known. */
   authoritiesFor(location: Location): string;

@@ -2,6 +2,7 @@ import { secretNameOf, type DatabaseClaim, type DatabaseClass } from '@chandler/
 import { keyOf } from '@chandler/kube';
 import { CATALOGUE } from '../../catalogue.ts';
 import type { RunOptions } from '../../core/interpreter.ts';
+import { REQUEST_LIFETIME_MS } from '../../core/late-deletes.ts';
 import { PastRequests } from '../../core/past-requests.ts';
 import { QuotaDesk } from '../../features/quota/quota-desk.ts';
 import { serversOf } from '../../features/shared/servers.ts';
@@ -45,6 +46,7 @@ export class MemoryWorld {
     this.installation = {
       ...installation,
       holderSetting: undefined,
+      requestLifetimeMs: REQUEST_LIFETIME_MS,
       catalogue: CATALOGUE,
       authoritiesFor: () => 'known',
     };

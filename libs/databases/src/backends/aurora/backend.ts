@@ -26,6 +26,7 @@ export const aurora: Backend = {
     restoreInherits: true,
     pointInTime: true,
     abortsCreate: false,
+    deletesInParts: true,
     listsTags: true,
     replicas: 'members',
     clones: true,

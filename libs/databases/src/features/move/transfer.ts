@@ -55,7 +55,15 @@ export async function takeOver(
     },
   ]);
   const history = [...historyOf(situation, situation.record), ...source.history];
-  const copy: ClaimRecord = { ...source, ...holding, resources: Object.fromEntries(resources), history, jobs: {} };
+  const unansweredDeletes = [source, situation.record].flatMap((each) => each?.unansweredDeletes ?? []);
+  const copy: ClaimRecord = {
+    ...source,
+    ...holding,
+    resources: Object.fromEntries(resources),
+    history,
+    unansweredDeletes,
+    jobs: {},
+  };
   const serving = servingOf(copy);
   const arrived = moves.with(crosses ? withLogins(serving, { exposed: true }) : serving, {
     applied: origin && keyOf(origin),

@@ -99,10 +99,8 @@ export function followSecondTutorial(reader, parent) {
 
   test("its tests pass, and the manual's examples compile", async () => {
     await mkdir(join(project.cwd, 'src/manual'));
-    const declarations = (await page('reference/controller-library.md'))
-      .split('\n## ')
-      .find((text) => text.startsWith('An example'));
-    for (const [name, text] of Object.entries({ declarations, webhooks: await page('how-to/operators/webhooks.md') })) {
+    for (const name of ['controllers', 'webhooks']) {
+      const text = await page(`how-to/operators/${name}.md`);
       const code = blocksOf(text).map((block) => block.code.replaceAll('@chandler/', 'chandler/'));
       expect(code.length).toBeGreaterThan(2);
       await writeFile(join(project.cwd, `src/manual/${name}.ts`), code.join('\n'));

@@ -45,7 +45,7 @@ vault:
   ca: ''
 
 databases:
-  # PEM certificates that replace Amazon's authorities.
+  # PEM certificates of authorities to trust besides Amazon's.
   ca: ''
 
 # The queue between the database operator and its workers. Its contents may be lost at any time.

@@ -38,7 +38,7 @@ function reasonWhile(claim: DatabaseClaim, type: string, status: 'True' | 'False
   return condition?.status === status ? [[1, { reason: condition.reason }]] : undefined;
 }
 
-/** The series that name a claim. docs/how-to/platform/monitoring.md lists them. */
+/** The series that name a claim. docs/reference/metrics.md lists them. */
 export function observeClaims(term: Pick<Term, 'meter' | 'signal' | 'objects'>, known: Knowledge): void {
   function gauge(suffix: string, description: string, read: (claim: DatabaseClaim) => Found): void {
     observeGauge(term, `chandler_database_${suffix}`, description, function* () {

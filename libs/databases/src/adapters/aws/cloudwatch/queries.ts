@@ -59,7 +59,7 @@ const QUERIES: Partial<Record<string, (database: Database) => MetricQuery[]>> = 
     ),
 };
 
-/** AWS bills for each, so docs/how-to/platform/monitoring.md counts them. */
+/** AWS bills for each, so docs/reference/metrics.md counts them. */
 export function vitalSignQueries(backend: string, database: Database): MetricQuery[] {
   return QUERIES[backend]?.(database) ?? [];
 }

@@ -25,31 +25,42 @@ export const DatabaseAccess = defineKind({
   plural: 'databaseaccesses',
   shortNames: ['dbaccess'],
   categories: ['chandler'],
-  description: 'A further login to a PostgreSQL or MySQL database, with a Secret of its own.',
+  description: 'An additional login to a PostgreSQL or MySQL database, with its own Secret.',
   // Leaves room for the Secret's suffix, `-credentials`.
   name: z.string().max(241),
   spec: z.object({
-    claimName: field(objectName, { immutable: true }).describe('The DatabaseClaim or PostgresCluster.'),
-    claimNamespace: field(namespaceName.optional(), { immutable: true }).describe(
-      'Its namespace, if that is another. Its `sharedWith` must then allow this level.',
+    claimName: field(objectName, { immutable: true }).describe(
+      'The name of the DatabaseClaim or PostgresCluster to log in to.',
     ),
-    claimKind: field(z.enum(SERVER_KINDS).optional(), { immutable: true }).describe('By default DatabaseClaim.'),
+    claimNamespace: field(namespaceName.optional(), { immutable: true }).describe(
+      "The namespace of `claimName`; by default this object's. A database in another namespace must allow this level in its `sharedWith`.",
+    ),
+    claimKind: field(z.enum(SERVER_KINDS).optional(), { immutable: true }).describe(
+      'The kind of the object that is named; by default DatabaseClaim.',
+    ),
     level: field(z.enum(ACCESS_LEVELS), { immutable: true }).describe(
-      '`read-write` changes rows but no tables. `owner` may do all that the application may.',
+      'What the login may do. `read-write` can change rows, but not the schema. `owner` can do everything that the application can.',
     ),
     expiresAfter: interval.optional().describe('Ends the login this long after the object was created, such as 1h.'),
-    rotation: rotation.optional().describe("Replaces its password on a schedule; by default on the database's."),
-    secret: secretOptions.optional().describe('Labels, annotations and more keys for the Secret.'),
+    rotation: rotation
+      .optional()
+      .describe("Rotates the login's password on a schedule; by default on the same schedule as the database's."),
+    secret: secretOptions.optional().describe('Labels, annotations and extra keys for the Secret.'),
   }),
   status: z.object({
     engine: z.enum(['postgres', 'mysql']).optional().describe("The database's engine."),
-    connectionSecretRef: z.string().optional().describe('The name of the Secret that logs in.'),
+    connectionSecretRef: z
+      .string()
+      .optional()
+      .describe('The name of the Secret with the connection details and credentials.'),
     secretRevision: z.string().optional().describe('Changes when the Secret gets a new credential or endpoint.'),
     expiresAt: time.describe('When the login ends.'),
     rotation: z
       .object({ lastAt: time, nextAt: time, previousEndsAt: time, previousNeededBy })
       .optional()
-      .describe('When the password was last replaced, and when it next will be or the previous one ends.'),
+      .describe(
+        'When the password was last rotated, when it will be next, and when the previous password stops working.',
+      ),
   }),
   columns: [
     { name: 'Claim', type: 'string', path: '.spec.claimName' },

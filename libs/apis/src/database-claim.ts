@@ -46,7 +46,9 @@ const adopt = z.object({
   resetPassword: z
     .boolean()
     .optional()
-    .describe('Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.'),
+    .describe(
+      'Allows Chandler to reset the master password if no known password works. Clients that use the old password are then locked out.',
+    ),
   observeOnly: z
     .boolean()
     .optional()
@@ -55,29 +57,39 @@ const adopt = z.object({
 
 const restoreFrom = field(
   z.object({
-    snapshot: objectName.optional().describe('A DatabaseSnapshot, even one that has since been deleted and retained.'),
+    snapshot: objectName
+      .optional()
+      .describe('The name of a DatabaseSnapshot. The object may have been deleted, if its snapshot was retained.'),
     claim: objectName
       .optional()
-      .describe('A claim, from its automated backups or, for a branch, as it is now. Not for redis.'),
+      .describe(
+        "The name of a claim to restore from its automated backups. A branch copies the claim's current data instead. Not available for redis.",
+      ),
     namespace: namespaceName
       .optional()
-      .describe('The namespace of `claim`, if that is another. Its `sharedWith` must then allow `copy`.'),
+      .describe(
+        'The namespace of `claim`; by default this one. A claim in another namespace must allow `copy` in its `sharedWith`.',
+      ),
     restoredServer: objectName
       .optional()
       .describe(
-        'For a database that was on a shared PostgresCluster: a cluster that has been restored beside that one.',
+        "For a database on a shared PostgresCluster: the name of a second PostgresCluster, restored from that server's backups, to copy the database from.",
       ),
     time: z.iso
       .datetime({ offset: true })
       .optional()
       .describe('The moment to restore `claim` to; by default the latest.'),
-    finalSnapshotOf: objectName.optional().describe('A deleted claim, which may be this one.'),
+    finalSnapshotOf: objectName
+      .optional()
+      .describe("The name of a deleted claim whose final snapshot to restore. It may be this claim's own name."),
     awsSnapshot: z
       .string()
       .max(255)
       .regex(/^[-:a-zA-Z0-9.]+$/)
       .optional()
-      .describe('The AWS name of a snapshot of any claim in this namespace, as its status lists them.'),
+      .describe(
+        "The AWS name of a snapshot of any claim in this namespace, as listed in that claim's `status.restorable.snapshots`.",
+      ),
   }),
   {
     rules: [
@@ -99,19 +111,27 @@ const movedFrom = z.object({
   name: objectName.describe('The claim that has the database, or had it when it was deleted.'),
   namespace: namespaceName
     .optional()
-    .describe('Its namespace, if that is another. It must then consent, with the annotation `move-to`.'),
+    .describe(
+      "That claim's namespace; by default this one. A claim in another namespace must allow the move with the annotation `move-to`.",
+    ),
 });
 
 const rollback = field(
   z.object({
-    time: z.iso.datetime({ offset: true }).optional().describe('The moment to go back to. Not for redis.'),
+    time: z.iso
+      .datetime({ offset: true })
+      .optional()
+      .describe('The point in time to restore. Not available for redis.'),
     snapshot: z
       .string()
       .max(255)
       .regex(/^[-:a-zA-Z0-9.]+$/)
       .optional()
       .describe('A DatabaseSnapshot, or the AWS name of a snapshot.'),
-    switch: z.boolean().optional().describe("True moves the claim's Secret to the copy. False moves it back."),
+    switch: z
+      .boolean()
+      .optional()
+      .describe("Set to true to point the claim's Secret at the copy, and to false to point it back."),
   }),
   { rules: [{ rule: 'has(self.time) != has(self.snapshot)', message: 'give either time or snapshot' }] },
 );
@@ -124,15 +144,20 @@ const spec = z.object({
     .int()
     .min(1)
     .max(10_000)
-    .describe('The least storage to have; RDS gives at least 20. For redis, usable memory, which picks the node type.'),
+    .describe(
+      'The minimum storage; RDS gives at least 20. For redis it is the usable memory, which decides the node type.',
+    ),
   environment: field(z.enum(ENVIRONMENTS), { immutable: true }).describe(
-    'Picks the built-in defaults, and the class unless className is set.',
+    'Chooses the built-in defaults. It also chooses the DatabaseClass, unless className is set.',
   ),
-  deletionProtection: z.boolean().default(false).describe('While true, deleting the claim deletes nothing.'),
+  deletionProtection: z
+    .boolean()
+    .default(false)
+    .describe('While this is true, deleting the claim does not delete the database.'),
   size: z.enum(SIZES).optional().describe('The instance size, which the class maps to an instance class.'),
-  version: version.optional().describe('The least engine version to have, in quotes, such as "17" or "17.2".'),
+  version: version.optional().describe('The minimum engine version, in quotes, such as "17" or "17.2".'),
   className: field(objectName.optional(), { immutable: true }).describe(
-    'The DatabaseClass; by default the one named like the environment.',
+    "The DatabaseClass to use; by default the one that has the environment's name.",
   ),
   databaseName: field(
     z
@@ -147,31 +172,35 @@ const spec = z.object({
     .optional()
     .describe('While true, changes that cause downtime start at once instead of in the maintenance window.'),
   adopt: adopt.optional().describe('Takes over an existing database that is tagged for this claim.'),
-  restoreFrom: restoreFrom.optional().describe('What a new database starts with. It never touches one that exists.'),
+  restoreFrom: restoreFrom
+    .optional()
+    .describe('The backup or claim from which to restore a new database. It never overwrites an existing database.'),
   movedFrom: movedFrom.optional().describe("Takes over another claim's database, with its password and backups."),
   rollback: rollback
     .optional()
-    .describe('Restores a copy beside the live database, with the Secret `<name>-rollback-credentials`.'),
+    .describe(
+      'Restores a copy of the database from an earlier time, and leaves the live one running. The copy has the Secret `<name>-rollback-credentials`.',
+    ),
   rotation: rotation
     .optional()
-    .describe("Replaces the Secret's credential on a schedule. It may be stricter than the class's."),
+    .describe("Rotates the Secret's password on a schedule, which may be stricter than the class's but not laxer."),
   readReplicas: z
     .int()
     .min(0)
     .max(15)
     .optional()
-    .describe(
-      'How many read-only copies follow the database. While it is set, even to 0, the Secret has `reader-` keys.',
-    ),
+    .describe('The number of read replicas. Whenever this is set, even to 0, the Secret has `reader-` keys.'),
   sharedWith,
-  expiresAfter: interval.optional().describe('Ends a branch this long after the claim was created, such as 3d.'),
-  secret: secretOptions.optional().describe('Labels, annotations and more keys for the Secret.'),
-  tags: tags(20).describe("AWS tags for the database. Where the class has the same key, the class's value counts."),
+  expiresAfter: interval
+    .optional()
+    .describe('Makes a branch expire this long after the claim was created, such as 3d.'),
+  secret: secretOptions.optional().describe('Labels, annotations and extra keys for the Secret.'),
+  tags: tags(20).describe("AWS tags for the database. If the class sets the same key, the class's value wins."),
   parameters: parameters.describe(
-    'Engine parameters, among those that the class allows, with values in quotes. A change to a SQL database takes a reboot.',
+    'Engine parameters that the class allows, with values in quotes. A change to a SQL database needs a reboot, by default in the maintenance window.',
   ),
   extensions: extensions.describe(
-    'PostgreSQL extensions to create, among those that the class allows. Removing one drops nothing.',
+    'PostgreSQL extensions to create, which the class must allow. Removing one from the list does not drop it.',
   ),
 });
 
@@ -179,8 +208,14 @@ const time = z.iso.datetime().optional();
 
 const status = z.object({
   phase: z.enum(['Provisioning', 'Ready', 'Failed', 'Deleting']).optional().describe('A summary of the conditions.'),
-  connectionSecretRef: z.string().optional().describe('The name of the Secret that logs in.'),
-  secretLogin: z.enum(['application', 'master']).optional().describe('Which login that Secret holds.'),
+  connectionSecretRef: z
+    .string()
+    .optional()
+    .describe('The name of the Secret with the connection details and credentials.'),
+  secretLogin: z
+    .enum(['application', 'master'])
+    .optional()
+    .describe('Whether the Secret has the application login or the master login.'),
   lastProvisionedAt: time.describe('When this claim got its present database.'),
   location: z
     .object({
@@ -191,14 +226,14 @@ const status = z.object({
     })
     .optional()
     .describe(
-      'Where the database lives, with a shared server in place of a region. It is a copy of its Vault record, set once it has served.',
+      'Where the database is, copied from its Vault record once it has become available. On a shared server, `region` names the server.',
     ),
   endpoint: z.string().optional().describe('The host and port.'),
   arn: z.string().optional().describe("The database's ARN."),
   awsStatus: z.string().optional().describe('The status that AWS reports, such as `available` or `stopped`.'),
   version: z.string().optional().describe('The engine version that is running.'),
   instanceClass: z.string().optional().describe('The instance class or node type that is running.'),
-  storageGB: z.number().optional().describe('The storage, or usable memory, that it really has.'),
+  storageGB: z.number().optional().describe('The actual storage or, for redis, usable memory.'),
   writer: z.string().optional().describe('The instance of an Aurora cluster that takes the writes.'),
   pausesWhenIdle: z
     .boolean()
@@ -210,14 +245,14 @@ const status = z.object({
     .optional()
     .describe('Each read replica, or reader of an Aurora cluster, by the name of its instance in AWS.'),
   parameterGroup: z.string().optional().describe('The parameter group that is attached.'),
-  rebootPending: z.boolean().optional().describe('True while that group takes a reboot to come into effect.'),
+  rebootPending: z.boolean().optional().describe('True while the parameter group needs a reboot to take effect.'),
   backupRegions: z.array(z.string()).optional().describe('The other regions to which its backups are copied.'),
   pendingMaintenance: z
     .array(
       z.object({
         action: z.string(),
         description: z.string().optional(),
-        dueAt: time.describe('When AWS will do it unasked, if it will.'),
+        dueAt: time.describe('When AWS will apply it automatically, if it has set a date.'),
       }),
     )
     .optional()
@@ -240,30 +275,42 @@ const status = z.object({
   consentToken: z
     .string()
     .optional()
-    .describe('The value that the annotation `start-empty` or `restore` must have now.'),
+    .describe('The value to give the annotation `start-empty` or `restore`, to confirm that choice.'),
   appliedRestore: z
     .string()
     .optional()
-    .describe('The `restoreFrom` that has been used, and will not be used again unasked.'),
+    .describe(
+      'The `restoreFrom` that has already been used. It is not used again unless you confirm that with the annotation `restore`.',
+    ),
   secretRevision: z.string().optional().describe('Changes when the Secret gets a new credential or endpoint.'),
-  operation: z.string().optional().describe('What workers have been asked to do now.'),
+  operation: z.string().optional().describe('The jobs that workers have been asked to run for this claim.'),
   rotation: z
     .object({
       lastAt: time,
       nextAt: time,
       previousEndsAt: time,
       previousNeededBy,
-      leakAnswered: z.string().optional().describe('The last value of the annotation `leaked` that was acted on.'),
+      leakAnswered: z
+        .string()
+        .optional()
+        .describe('The last value of the annotation `leaked` that Chandler has acted on.'),
     })
     .optional()
-    .describe('When the credential was last replaced, and when it next will be or the previous one ends.'),
+    .describe(
+      'When the password was last rotated, when it will be next, and when the previous password stops working.',
+    ),
   lastDrill: z
     .object({ at: time, passed: z.boolean(), seconds: z.number(), message: z.string() })
     .optional()
     .describe('The last restore drill, and how long its restore, login and check took.'),
   restorable: z
     .object({
-      days: z.int().optional().describe('Any moment of so many days can be restored, up to about five minutes ago.'),
+      days: z
+        .int()
+        .optional()
+        .describe(
+          'How many days back a point-in-time restore can go. The latest restorable time is about five minutes ago.',
+        ),
       notBefore: time.describe('When the backups of the present database begin.'),
       snapshots: z
         .array(z.string())
@@ -271,29 +318,34 @@ const status = z.object({
         .describe('The AWS names of the newest snapshots that Chandler has taken.'),
     })
     .optional()
-    .describe('What `rollback` and `restoreFrom` can go back to.'),
+    .describe('The backups that `rollback` and `restoreFrom` can restore.'),
   rollback: z
     .object({
       phase: z
         .enum(['Restoring', 'Ready', 'Serving', 'Ignored'])
-        .describe('`Ignored`: it was there before this database.'),
-      connectionSecretRef: z.string().optional().describe('The name of the Secret that logs in to the copy.'),
+        .describe(
+          '`Serving` means that the Secret points to the copy. `Ignored` means that `spec.rollback` was set before this database existed, or that the database is on a shared server.',
+        ),
+      connectionSecretRef: z.string().optional().describe("The name of the Secret with the copy's credentials."),
     })
     .optional()
-    .describe('How the copy that `spec.rollback` asks for stands.'),
+    .describe('The state of the copy that `spec.rollback` asks for.'),
   otherDatabases: z
     .array(z.object({ identifier: z.string(), deleteAt: time }))
     .optional()
     .describe(
-      'Databases that a rollback has made or replaced, and replicas on their way out. AWS bills them until they are deleted.',
+      'Databases that a rollback has created or replaced, and replicas that are being removed. AWS bills them until they are deleted.',
     ),
   movedTo: z
     .object({ namespace: z.string(), name: z.string() })
     .optional()
-    .describe('The claim that has the database now. Deleting this one then deletes nothing.'),
+    .describe('The claim to which the database has moved. Deleting this claim no longer affects the database.'),
   ...sharingStatus,
   wouldChange: z.array(z.string()).optional().describe('What adopting the observed database would change.'),
-  syncedRevision: z.string().optional().describe('The claim and class generations that AWS last agreed with.'),
+  syncedRevision: z
+    .string()
+    .optional()
+    .describe('The generations of the claim and its class when the database last matched them.'),
 });
 
 export const DatabaseClaim = defineKind({
@@ -303,7 +355,7 @@ export const DatabaseClaim = defineKind({
   plural: 'databaseclaims',
   shortNames: ['dbclaim'],
   categories: ['chandler'],
-  description: 'A request for a database and a Secret that logs in to it.',
+  description: 'A request for a database, and for a Secret with its connection details and credentials.',
   // Leaves room for the Secret's suffix, `-credentials`.
   name: z.string().max(241),
   spec: field(spec, {

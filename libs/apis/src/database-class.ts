@@ -37,7 +37,7 @@ const engineFields = {
     .describe('The versions allowed; "17" allows every 17.x. The first is the default for new databases.'),
   parameters: parameters.describe('Engine parameters, with values in quotes. Chandler makes the parameter group.'),
   allowedParameters: field(z.array(parameterName).max(128).optional(), { listType: 'set' }).describe(
-    'The parameters that a claim may set, even over those above; by default common ones for logging and timeouts.',
+    "The parameters that a claim may set, overriding the class's values; by default common ones for logging and timeouts.",
   ),
   parameterGroup: awsName.optional().describe("A parameter group of your own, in place of Chandler's."),
   parameterGroups: z
@@ -83,8 +83,10 @@ const snapshotSchedule = z.object({
     .string()
     .max(40)
     .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/)
-    .describe('Renaming a schedule stops the pruning of its earlier snapshots.'),
-  cron: z.string().min(1).max(100).describe('When, in UTC, such as "0 3 * * *".'),
+    .describe(
+      "The schedule's name. If you rename it, the snapshots taken under the old name are no longer deleted automatically.",
+    ),
+  cron: z.string().min(1).max(100).describe('A cron expression in UTC, such as "0 3 * * *".'),
   keep: z.int().min(1).max(100).describe("How many of this schedule's snapshots each database keeps."),
 });
 
@@ -108,10 +110,13 @@ const spec = z.object({
     .describe('The RDS instance class for each size.'),
   aurora: aurora
     .optional()
-    .describe('New postgres and mysql databases are Aurora clusters. Those that exist stay what they are.'),
-  defaultSize: z.enum(SIZES).optional().describe('The size of a claim that names none.'),
+    .describe('Creates new postgres and mysql databases as Aurora clusters. Existing databases are not converted.'),
+  defaultSize: z.enum(SIZES).optional().describe('The size of a claim that does not set one.'),
   engines: z.object({ postgres, mysql, redis }).optional().describe('Settings for each engine.'),
-  multiAZ: z.boolean().optional().describe('A standby in another zone, with automatic failover.'),
+  multiAZ: z
+    .boolean()
+    .optional()
+    .describe('Whether each database has a standby in another Availability Zone, with automatic failover.'),
   backups: z
     .object({
       retentionDays: z.int().min(1).max(35).optional().describe('How long automated backups are kept.'),
@@ -119,7 +124,7 @@ const spec = z.object({
         .string()
         .regex(new RegExp(`^${time}-${time}$`))
         .optional()
-        .describe('When they are taken, in UTC, such as 02:00-03:00.'),
+        .describe('The daily backup window, in UTC, such as 02:00-03:00.'),
       replication: backupReplication,
     })
     .optional()
@@ -130,12 +135,16 @@ const spec = z.object({
     .optional()
     .describe('When changes that cause downtime are made, in UTC, such as sun:04:00-sun:05:00.'),
   storageAutoscaling: z
-    .object({ maxGB: z.int().min(22).max(65_536).describe('The most that RDS may grow a disk to by itself.') })
+    .object({
+      maxGB: z.int().min(22).max(65_536).describe('The maximum size to which RDS may grow a disk automatically.'),
+    })
     .optional()
     .describe('Lets RDS grow a disk that is filling up.'),
   ...instanceSettings,
   tags: tags(40).describe('AWS tags for every database.'),
-  rotation: rotation.optional().describe('Rotates the credentials of every database but adopted ones.'),
+  rotation: rotation
+    .optional()
+    .describe('Rotates the credentials of every database on a schedule, except those of adopted databases.'),
   secretLogin: z
     .enum(['application', 'master'])
     .optional()
@@ -156,7 +165,7 @@ const spec = z.object({
       'Exports free storage, CPU, connections and more from CloudWatch, for about $0.44 a month for each instance or node. By default on for production.',
     ),
   finalSnapshots: z
-    .object({ keep: z.int().min(1).describe('How many each claim name keeps.') })
+    .object({ keep: z.int().min(1).describe('How many final snapshots to keep for each claim name.') })
     .optional()
     .describe(
       'Limits final snapshots; by default all are kept. One that has not been restored is kept for at least 30 days.',
@@ -168,11 +177,11 @@ const spec = z.object({
         .object({ postgres: check, mysql: check })
         .optional()
         .describe(
-          'A query whose first value must be true or non-zero. By default the copy must have tables if the database has.',
+          'A SQL query for each engine, whose first value must be true or non-zero in the restored copy. By default, the copy must have tables if the original does.',
         ),
     })
     .optional()
-    .describe('Restores the latest backup to a scratch database, which costs money, and checks it.'),
+    .describe('Tests backups by restoring the latest one to a temporary database, which AWS bills, and checking it.'),
   deletionPolicy: z
     .enum(['Delete', 'Retain'])
     .optional()
@@ -182,19 +191,21 @@ const spec = z.object({
     .regex(/^(0|[1-9][0-9]{0,5})[smhd]$/)
     .optional()
     .describe(
-      'How long a database runs on, and is billed, after its claim is deleted; by default 7d for production and on a shared server, otherwise 0s.',
+      'How long a database keeps running, and is billed, after its claim is deleted; by default 7d for production and on a shared server, otherwise 0s.',
     ),
   environment: z
     .enum(ENVIRONMENTS)
     .optional()
-    .describe('The environment that its claims must have; by default any, unless the class is named like one.'),
+    .describe(
+      'The environment that claims of this class must have. By default, a class named staging or production requires that one, and other classes allow either.',
+    ),
   requireDeletionProtection: z
     .boolean()
     .optional()
-    .describe('Its claims must be protected. If one is deleted all the same, its database is kept.'),
+    .describe('Requires claims to set deletionProtection. If a claim is deleted anyway, its database is kept.'),
   maxSize: z.enum(SIZES).optional().describe('The largest size that a claim may ask for.'),
-  maxReadReplicas: z.int().min(0).max(15).optional().describe('The most readReplicas that one claim may ask for.'),
-  maxStorageGB: z.int().min(1).optional().describe('The most storageGB that one claim may ask for.'),
+  maxReadReplicas: z.int().min(0).max(15).optional().describe('The maximum readReplicas of one claim.'),
+  maxStorageGB: z.int().min(1).optional().describe('The maximum storageGB of one claim.'),
   namespaces: field(
     z
       .array(
@@ -210,27 +221,31 @@ const spec = z.object({
   ).describe('The namespaces that may use the class, each a name or a prefix such as team-*; by default all.'),
   quota: z
     .object({
-      claims: z.int().min(0).optional().describe('How many databases.'),
+      claims: z.int().min(0).optional().describe('The maximum number of databases.'),
       storageGB: z
         .int()
         .min(0)
         .optional()
-        .describe('The sum of their storageGB, counted once more for each read replica.'),
+        .describe('The maximum total storageGB. Each read replica counts as much as its source.'),
       parameterGroups: z
         .int()
         .min(0)
         .optional()
         .describe(
-          "How many different sets of claims' own parameters, of any class in the same account and region; by default 10.",
+          "The maximum number of different sets of `parameters` among the namespace's claims, across all classes in the same account and region; by default 10.",
         ),
       snapshots: z
         .int()
         .min(0)
         .optional()
-        .describe('How many DatabaseSnapshots, of any class. Those that were deleted and retained count.'),
+        .describe(
+          'The maximum number of DatabaseSnapshots, across all classes. A snapshot that was retained when its object was deleted still counts.',
+        ),
     })
     .optional()
-    .describe('What each namespace may have of this class. Databases that are retained or wait for deletion count.'),
+    .describe(
+      "Limits on each namespace's use of this class. Databases that are retained or waiting for deletion count too.",
+    ),
 });
 
 export const DatabaseClass = defineKind({
@@ -252,11 +267,13 @@ export const DatabaseClass = defineKind({
           namespace: z.string(),
           name: z.string(),
           deleteAt: z.iso.datetime(),
-          problem: z.string().optional().describe('Why it is overdue.'),
+          problem: z.string().optional().describe('Why the database has not been deleted although its time has come.'),
         }),
       )
       .optional()
-      .describe('Deleted claims of this class whose databases still run: the 500 that go first.'),
+      .describe(
+        'Deleted claims of this class whose databases are still running. Only the 500 that are due first are listed.',
+      ),
   }),
   columns: [
     { name: 'Region', type: 'string', path: '.spec.region' },

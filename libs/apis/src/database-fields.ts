@@ -40,7 +40,9 @@ export const interval = z.string().regex(/^[1-9][0-9]{0,5}[smhd]$/);
 export const previousNeededBy = z
   .array(z.string())
   .optional()
-  .describe('The Websites whose Pods still have the previous credential. `previousEndsAt` is then the latest it ends.');
+  .describe(
+    'The Websites whose Pods still use the previous password. It keeps working for them, but no later than `previousEndsAt`.',
+  );
 
 export const rotation = z.object({
   every: interval.optional().describe('How often the credential in the Secret is replaced, such as 30d.'),

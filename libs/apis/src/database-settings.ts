@@ -17,9 +17,19 @@ export function tags(most: number): z.ZodOptional<z.ZodRecord<z.ZodString, z.Zod
 
 const storage = field(
   z.object({
-    type: z.enum(['gp3', 'io2']).describe('An io2 disk has at least 100 GB.'),
-    iops: z.int().min(1000).max(256_000).optional().describe('With gp3, only for disks of 400 GB or more.'),
-    throughputMiB: z.int().min(500).max(4000).optional().describe('Each second, for gp3 disks of 400 GB or more.'),
+    type: z.enum(['gp3', 'io2']).describe('The storage type. An io2 disk has at least 100 GB.'),
+    iops: z
+      .int()
+      .min(1000)
+      .max(256_000)
+      .optional()
+      .describe('Provisioned IOPS. With gp3, it applies only to disks of 400 GB or more.'),
+    throughputMiB: z
+      .int()
+      .min(500)
+      .max(4000)
+      .optional()
+      .describe('Provisioned throughput in MiB per second, for gp3 disks of 400 GB or more.'),
   }),
   {
     rules: [
@@ -41,7 +51,13 @@ const storage = field(
 
 const performanceInsights = field(
   z.object({
-    retentionDays: z.int().min(0).max(731).describe('7, which is free; a multiple of 31; 731; or 0 for off.'),
+    retentionDays: z
+      .int()
+      .min(0)
+      .max(731)
+      .describe(
+        'How many days to keep the data: 7, which is free, a multiple of 31, or 731. 0 turns Performance Insights off.',
+      ),
   }),
   {
     rules: [
@@ -55,7 +71,11 @@ const performanceInsights = field(
 
 const enhancedMonitoring = field(
   z.object({
-    intervalSeconds: z.int().min(0).max(60).describe('1, 5, 10, 15, 30 or 60; or 0 for off.'),
+    intervalSeconds: z
+      .int()
+      .min(0)
+      .max(60)
+      .describe('The seconds between readings: 1, 5, 10, 15, 30 or 60. 0 turns Enhanced Monitoring off.'),
     roleArn: roleArn.optional().describe('The role with which RDS writes the metrics.'),
   }),
   {
@@ -75,7 +95,7 @@ export const instanceSettings = {
   performanceInsights: performanceInsights.optional().describe('Performance Insights, for RDS instances that have it.'),
   enhancedMonitoring: enhancedMonitoring
     .optional()
-    .describe("Metrics of an RDS instance's system, in CloudWatch Logs."),
+    .describe("Enhanced Monitoring, which sends an RDS instance's operating system metrics to CloudWatch Logs."),
   autoMinorVersionUpgrade: z
     .boolean()
     .optional()
@@ -87,7 +107,9 @@ export const instanceSettings = {
   certificateAuthority: z
     .enum(['rds-ca-rsa2048-g1', 'rds-ca-rsa4096-g1', 'rds-ca-ecc384-g1'])
     .optional()
-    .describe("Signs an RDS instance's certificate. A change restarts it. Every Secret trusts all three."),
+    .describe(
+      "The certificate authority that signs an RDS instance's certificate. Changing it restarts the instance. Every Secret's `ca.crt` includes all three.",
+    ),
 };
 
 export function logExports<const Logs extends [string, ...string[]]>(
@@ -108,7 +130,7 @@ export const backupReplication = z
       .min(1)
       .max(35)
       .optional()
-      .describe('How long they are kept there; by default as long as here.'),
+      .describe('How many days the copies are kept; by default as long as in the first region.'),
   })
   .optional()
   .describe("Copies an RDS instance's automated backups to a second region, where a claim can restore them.");

@@ -24,7 +24,7 @@ export const DatabaseSnapshot = defineKind({
       .optional()
       .describe('A summary of the conditions.'),
     snapshotName: z.string().optional().describe('Its name in AWS.'),
-    takenAt: z.iso.datetime().optional().describe('The moment whose data it holds.'),
+    takenAt: z.iso.datetime().optional().describe('The time at which the snapshot was taken.'),
   }),
   columns: [
     { name: 'Claim', type: 'string', path: '.spec.claimName' },

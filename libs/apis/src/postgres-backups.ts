@@ -23,7 +23,7 @@ const location = z.object({
     .string()
     .max(253)
     .regex(/^https:\/\/[a-z0-9][-.a-z0-9]*(:[0-9]{1,5})?$/)
-    .describe('Such as https://s3.eu-west-1.amazonaws.com.'),
+    .describe('The S3 endpoint, such as https://s3.eu-west-1.amazonaws.com.'),
   region: word.describe("The bucket's region."),
   bucket: word.describe('A bucket that exists. The backups go under chandler/<namespace>/<name>.'),
   secretName: objectName.optional().describe('A Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.'),
@@ -37,7 +37,7 @@ const location = z.object({
     .string()
     .max(16_384)
     .optional()
-    .describe("The authority of the endpoint's certificate as PEM, if not a public one."),
+    .describe('The CA certificate of the endpoint in PEM format, if it is not signed by a public CA.'),
 });
 const s3 = field(location, {
   rules: [{ rule: 'has(self.secretName) != has(self.roleArn)', message: 'give exactly one of secretName and roleArn' }],
@@ -52,7 +52,9 @@ const schedule = z
 export const backups = z.object({
   schedule: schedule
     .optional()
-    .describe('Five cron fields, in UTC, for full backups. By default once a day, at a time that the name decides.'),
+    .describe(
+      "A five-field cron expression for full backups, in UTC. By default once a day, at a time derived from the cluster's name.",
+    ),
   differentialSchedule: schedule
     .optional()
     .describe('When to back up only the files changed since the last full backup.'),
@@ -65,27 +67,29 @@ export const backups = z.object({
   storage: volumeSize
     .optional()
     .describe(
-      "The least size of the backups' volume. By default, twice spec.storage. It grows to what retention will need.",
+      'The minimum size of the backup volume; by default twice spec.storage. It grows as needed to hold the retained backups.',
     ),
   s3: s3.optional().describe('Keeps the backups in a bucket instead of a volume.'),
 });
 
 export const restoreFrom = z.object({
   cluster: clusterName.describe(
-    "A PostgresCluster in this namespace. It may be deleted, and may have this one's name.",
+    'The PostgresCluster in this namespace to restore from. It may have been deleted, and may have the same name as this one.',
   ),
   time: z.iso
     .datetime({ offset: true })
     .optional()
-    .describe('The moment to stop at. By default, the end of the archive.'),
+    .describe('The point in time to restore. By default, the end of the WAL archive.'),
   archive: word
     .optional()
     .describe(
-      'Its status.archive, if the name has had several databases. By default, the one with the newest backup before time.',
+      "The source's `status.archive`, if several clusters have had its name. By default, the archive with the newest backup before `time`.",
     ),
   allowIncomplete: z
     .boolean()
     .optional()
-    .describe('Accepts a database that lacks commits which never reached the archive.'),
+    .describe(
+      "Allows the restore even if the source's last commits never reached the archive. Those commits are then missing.",
+    ),
   s3: s3.optional().describe('Where its backups are, if it never ran in this Kubernetes cluster.'),
 });

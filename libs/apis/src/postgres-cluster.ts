@@ -72,13 +72,23 @@ const noLowerMajor = {
 
 const pooler = z.object({
   replicas: z.int().min(1).max(9).default(2).describe('How many PgBouncer Pods to run.'),
-  poolSize: z.int().min(1).max(1000).default(20).describe('The most connections from each Pod to one database.'),
-  maxClients: z.int().min(1).max(20_000).default(1000).describe('The most clients of each Pod.'),
+  poolSize: z
+    .int()
+    .min(1)
+    .max(1000)
+    .default(20)
+    .describe('The maximum number of connections from each PgBouncer Pod to one database.'),
+  maxClients: z
+    .int()
+    .min(1)
+    .max(20_000)
+    .default(1000)
+    .describe('The maximum number of client connections to each PgBouncer Pod.'),
 });
 
 const importFrom = z.object({
   secretName: objectName.describe(
-    "A Secret with host, username, password and database, and perhaps port and ca.crt, such as a claim's.",
+    "A Secret with the keys host, username, password and database, and optionally port and ca.crt. A DatabaseClaim's Secret has them.",
   ),
 });
 
@@ -99,8 +109,8 @@ const member = z.object({
     .enum(['primary', 'synchronous-standby', 'standby'])
     .describe('A synchronous standby has every acknowledged commit.'),
   healthy: z.boolean().describe('Whether it serves as the primary, or streams from it.'),
-  state: z.string().describe("Patroni's word for what it is doing, or the Pod's."),
-  lagMB: z.int().optional().describe("How many whole MiB of the primary's WAL it lacks."),
+  state: z.string().describe("Its state as Patroni reports it, or else its Pod's state."),
+  lagMB: z.int().optional().describe('Its replication lag, in whole MiB of WAL.'),
 });
 
 export const PostgresCluster = defineKind({
@@ -121,37 +131,43 @@ export const PostgresCluster = defineKind({
     },
   ],
   spec: z.object({
-    replicas: z.int().min(1).max(9).describe('How many members to run, the primary included.'),
-    storage: volumeSize.describe("The least size of each member's volume, such as 100Gi. Volumes never shrink."),
+    replicas: z.int().min(1).max(9).describe('How many PostgreSQL servers (members) to run, including the primary.'),
+    storage: volumeSize.describe("The minimum size of each member's volume, such as 100Gi. Volumes never shrink."),
     version: version.describe(
-      '16 or 17. A minor, as in 16.1, means that one or a later one. Raising the major upgrades the data in place.',
+      'The PostgreSQL version, 16 or 17. A minor version, such as 16.1, is a minimum. Raising the major version upgrades the data in place.',
     ),
     image: z
       .string()
       .max(512)
       .regex(/^[!-~]+$/)
       .optional()
-      .describe("An exact build of Chandler's database image. By default, the operator's image of the major."),
+      .describe(
+        "Pins a build of Chandler's database image. By default, the operator chooses the image for the major version.",
+      ),
     imagePullSecrets: imagePullSecrets.optional().describe('Secrets with which to log in to the registry.'),
     replication: z
       .enum(['synchronous', 'synchronous-if-possible', 'asynchronous'])
       .default('synchronous')
-      .describe('Whether a commit waits for a standby: always, while there is one, or never.'),
+      .describe(
+        'Whether a commit waits for a standby: always (`synchronous`), only while one is available (`synchronous-if-possible`), or never (`asynchronous`).',
+      ),
     storageClassName: field(objectName, { rules: [{ rule: 'self == oldSelf', message: 'is immutable once set' }] })
       .optional()
-      .describe("The class of all its volumes. By default, the cluster's."),
+      .describe("The StorageClass of all its volumes. By default, the Kubernetes cluster's default StorageClass."),
     resources: resources.optional().describe("The requests and limits of PostgreSQL's container."),
     parameters: parameters.optional().describe('PostgreSQL parameters, such as max_connections, in lower case.'),
     ...placement,
-    networkPolicy: networkPolicy.optional().describe('Lets no other Pods reach the cluster than those named here.'),
+    networkPolicy: networkPolicy
+      .optional()
+      .describe('Creates a NetworkPolicy that admits only the client Pods named here.'),
     pooler: pooler.optional().describe("Puts PgBouncer between the application's Secret and the primary."),
     rotation: rotation.optional().describe("Replaces the password in the application's Secret on a schedule."),
     extensions: extensions.describe(
-      'Extensions to create in the database app, such as vector. Removing one drops nothing.',
+      'Extensions to create in the database `app`, such as vector. Removing one from the list does not drop it.',
     ),
     logicalSlots: field(z.array(logicalSlot).max(8), { listType: 'map', listKeys: ['name'] })
       .optional()
-      .describe('Logical replication slots of the database app, which every member keeps.'),
+      .describe('Logical replication slots for the database `app`, which are kept on every member.'),
     sharedWith,
     backups: backups.prefault({}).describe('When base backups are taken, how many are kept, and where.'),
     restoreFrom: restoreFrom.optional().describe("Starts a new cluster from another's backups instead of empty."),
@@ -161,7 +177,7 @@ export const PostgresCluster = defineKind({
     phase: z
       .enum(['Creating', 'Restoring', 'Running', 'Unavailable'])
       .optional()
-      .describe('Running while it takes writes.'),
+      .describe('A summary of the state. `Running` means that the cluster accepts writes.'),
     healthyReplicas: z.int().optional().describe('How many members are healthy, the primary included.'),
     primary: z.string().optional().describe('The member that is primary.'),
     version: z.string().optional().describe('The version that the primary really runs.'),
@@ -171,7 +187,10 @@ export const PostgresCluster = defineKind({
       .describe('Each member.'),
     archive: z.string().optional().describe('The name under which this database keeps its backups and WAL.'),
     lastBackupAt: z.iso.datetime().optional().describe('When the last good base backup ended.'),
-    restorableFrom: z.iso.datetime().optional().describe('When the oldest base backup that is kept ended.'),
+    restorableFrom: z.iso
+      .datetime()
+      .optional()
+      .describe('The earliest restorable time, which is when the oldest retained base backup finished.'),
     connectionSecretRef: z.string().optional().describe("The Secret with the application's login."),
     secretRevision: z.string().optional().describe('Changes when the Secret gets a new password, authority or host.'),
     rotation: z
@@ -181,12 +200,14 @@ export const PostgresCluster = defineKind({
         previousEndsAt: time,
         previousNeededBy,
         requestAnswered: z.string().optional().describe('The last value of the annotation `rotate` that was acted on.'),
-        leakAnswered: z.string().optional().describe('Likewise of `leaked`.'),
+        leakAnswered: z.string().optional().describe('The last value of the annotation `leaked` that was acted on.'),
       })
       .optional()
-      .describe('When the password was last replaced, and when it next will be or the previous one ends.'),
-    extensions: z.array(z.string()).optional().describe('Those of the spec that have been created.'),
-    hostedDatabases: z.int().optional().describe('How many databases of claims it holds as a shared server.'),
+      .describe(
+        'When the password was last rotated, when it will be next, and when the previous password stops working.',
+      ),
+    extensions: z.array(z.string()).optional().describe('The extensions in the spec that have been created.'),
+    hostedDatabases: z.int().optional().describe("How many claims' databases it hosts as a shared server."),
   }),
   columns: [
     { name: 'Phase', type: 'string', path: '.status.phase' },

@@ -27,7 +27,9 @@ export const placement = {
   spread: z
     .enum(['preferred', 'nodes', 'zones'])
     .optional()
-    .describe('With nodes or zones, no two members share one. By default, they only prefer not to.'),
+    .describe(
+      'With `nodes` or `zones`, no two members may run on one node or in one zone. By default, that is only a preference.',
+    ),
 };
 
 const client = z.object({

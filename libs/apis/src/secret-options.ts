@@ -41,7 +41,5 @@ export const secretOptions = z.object({
     .describe('Annotations for the Secret, such as the one that Reloader looks for.'),
   template: field(z.record(templateKey, z.string().max(4096)), { maxProperties: 16, rules: [notOurKeys] })
     .optional()
-    .describe(
-      "More keys for the Secret. In their text, `{{ password }}` stands for the value of the Secret's own key.",
-    ),
+    .describe('Extra keys for the Secret. Their values can refer to its standard keys, as in `{{ password }}`.'),
 });

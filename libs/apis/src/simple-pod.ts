@@ -17,8 +17,11 @@ export const SimplePod = defineKind({
     }).describe('The program and its arguments, split at white space. There is no shell, and no quoting.'),
   }),
   status: z.object({
-    phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed']).optional().describe('How the command stands.'),
-    command: z.string().optional().describe('The command that phase is about, with single spaces.'),
+    phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed']).optional().describe('The state of the command.'),
+    command: z
+      .string()
+      .optional()
+      .describe('The command that `phase` refers to, with its words separated by single spaces.'),
     exitCode: z.int().optional().describe('The exit code of its latest finished run.'),
   }),
   columns: [

@@ -14,7 +14,7 @@ const variableName = z
   .regex(/^[-._a-zA-Z][-._a-zA-Z0-9]*$/);
 
 const source = z.object({
-  name: objectName.describe("Its name, in the Website's namespace."),
+  name: objectName.describe('Its name, in the same namespace.'),
   optional: z.boolean().optional().describe('Whether the container may start without it.'),
 });
 
@@ -70,7 +70,7 @@ export const env = field(z.array(variable).max(200), { listType: 'map', listKeys
 const variables = z.object({
   secretRef: source.optional().describe('A Secret.'),
   configMapRef: source.optional().describe('A ConfigMap.'),
-  prefix: variableName.optional().describe('Put before each key.'),
+  prefix: variableName.optional().describe("A prefix for each variable's name."),
 });
 
 export const envFrom = z.array(field(variables, exactlyOneOf('secretRef', 'configMapRef'))).max(50);
@@ -112,7 +112,9 @@ const filePath = z
   .regex(/^(\/[^/:]+)+\/?$/);
 
 const file = z.object({
-  path: filePath.describe('The folder that gets a file for each key, or with key, the one file.'),
+  path: filePath.describe(
+    'The folder in which each key becomes a file. If `key` is set, it is the path of that one file.',
+  ),
   secret: objectName.optional().describe("A Secret in the Website's namespace."),
   configMap: objectName.optional().describe("A ConfigMap in the Website's namespace."),
   key: key.optional().describe("Mounts only this key, and leaves the image's other files in that folder."),

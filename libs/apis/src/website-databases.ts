@@ -12,7 +12,7 @@ type BindableKind = keyof typeof BINDABLE_KINDS;
 export const BINDING_DEFAULTS = { kind: 'DatabaseClaim', prefix: 'DATABASE' } as const;
 
 const entry = z.object({
-  name: objectName.describe("Its name, in the Website's namespace."),
+  name: objectName.describe('Its name, in the same namespace.'),
   kind: z
     .enum(Object.keys(BINDABLE_KINDS) as BindableKind[])
     .optional()
@@ -22,7 +22,9 @@ const entry = z.object({
     .max(40)
     .regex(/^[A-Z]([A-Z0-9_]*[A-Z0-9])?$/)
     .optional()
-    .describe(`How its variables begin: CACHE gives CACHE_URL and so on. By default ${BINDING_DEFAULTS.prefix}.`),
+    .describe(
+      `The prefix of its environment variables: CACHE gives CACHE_URL and so on. By default ${BINDING_DEFAULTS.prefix}.`,
+    ),
 });
 
 const prefixOf = (item: string): string => `(has(${item}.prefix) ? ${item}.prefix : '${BINDING_DEFAULTS.prefix}')`;

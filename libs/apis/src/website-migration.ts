@@ -13,23 +13,27 @@ export const migration = field(
       .boolean()
       .optional()
       .describe(
-        'First takes a DatabaseSnapshot of each bound SQL DatabaseClaim, or on a shared server notes the time.',
+        'Takes a DatabaseSnapshot of each SQL DatabaseClaim in `databases` before the migration. For a claim on a shared server, it records the time to restore to instead.',
       ),
     keepSnapshots: z
       .int()
       .min(1)
       .max(20)
       .optional()
-      .describe(`How many of those stay for each claim once a migration has succeeded. By default ${SNAPSHOTS_KEPT}.`),
+      .describe(
+        `How many of those snapshots to keep for each claim once a migration has succeeded. By default ${SNAPSHOTS_KEPT}.`,
+      ),
   }),
   { rules: [{ rule: 'has(self.command) || has(self.args)', message: 'give command, args or both' }] },
 );
 
 export const migrationStatus = z.object({
-  run: z.int().describe("Counts the Website's migrations."),
+  run: z.int().describe('The sequence number of this migration.'),
   id: z.string().describe('A digest of what it runs.'),
   image: z.string().describe('The image that it runs.'),
-  phase: z.enum(['Snapshotting', 'Running', 'Succeeded', 'Failed', 'Cancelled']).describe('How far it is.'),
+  phase: z
+    .enum(['Snapshotting', 'Running', 'Succeeded', 'Failed', 'Cancelled'])
+    .describe('The state of the migration.'),
   jobName: z.string().optional().describe('Its Job.'),
   snapshots: z
     .array(
@@ -61,7 +65,10 @@ export const migrationStatus = z.object({
       }),
     )
     .optional()
-    .describe('In place of a snapshot, for each database on a shared server.'),
-  log: z.string().optional().describe("The end of a failed migration's log, without what looks like a secret."),
+    .describe('A restore point for each database on a shared server, which gets no snapshot.'),
+  log: z
+    .string()
+    .optional()
+    .describe("The end of a failed migration's log, with anything that looks like a secret removed."),
   succeededId: z.string().optional().describe('The id of the last migration that succeeded, which is not run again.'),
 });

@@ -48,7 +48,7 @@ export const podFields = {
   podLabels: mapOf(labelValue, [notReserved]).optional().describe('More labels for the Pods.'),
   podAnnotations: annotations.optional().describe('Annotations for the Pods.'),
   nodeSelector: mapOf(labelValue, []).optional().describe("Labels that a Pod's node must have."),
-  tolerations: z.array(toleration).max(20).optional().describe('Taints that the Pods put up with.'),
+  tolerations: z.array(toleration).max(20).optional().describe('The node taints that the Pods tolerate.'),
   spread: z.boolean().optional().describe('Spreads the Pods evenly over nodes and zones, as far as there is room.'),
 };
 
@@ -58,14 +58,18 @@ const replicas = z.int().min(1).max(1000);
 
 export const autoscaling = field(
   z.object({
-    minReplicas: replicas.optional().describe(`The fewest Pods. By default ${AUTOSCALING_DEFAULTS.minReplicas}.`),
-    maxReplicas: replicas.describe('The most Pods.'),
+    minReplicas: replicas
+      .optional()
+      .describe(`The minimum number of Pods. By default ${AUTOSCALING_DEFAULTS.minReplicas}.`),
+    maxReplicas: replicas.describe('The maximum number of Pods.'),
     targetCPUPercent: z
       .int()
       .min(1)
       .max(1000)
       .optional()
-      .describe(`The use to aim for, of resources.requests.cpu. By default ${AUTOSCALING_DEFAULTS.targetCPUPercent}.`),
+      .describe(
+        `The target CPU use, as a percentage of resources.requests.cpu. By default ${AUTOSCALING_DEFAULTS.targetCPUPercent}.`,
+      ),
   }),
   {
     rules: [

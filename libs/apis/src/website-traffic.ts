@@ -36,7 +36,9 @@ export const trafficFields = {
   // An HTTPRoute takes 16, and `host` may be one of them.
   hosts: field(z.array(hostOrWildcard).max(15), { listType: 'set' })
     .optional()
-    .describe('Several names, with or without host. Each may be a wildcard, such as *.shop.example.com.'),
+    .describe(
+      'More DNS names, in addition to `host` or instead of it. Each may be a wildcard, such as *.shop.example.com.',
+    ),
   tlsSecretName: objectName
     .optional()
     .describe("The Secret with the certificate for the hosts. By default, the Website's name and -tls."),
@@ -44,7 +46,7 @@ export const trafficFields = {
   ingressClassName: objectName.optional().describe("The class of the Ingress. By default, the cluster's."),
   ingressAnnotations: annotations
     .optional()
-    .describe('Annotations for the Ingress, of those that the platform team allows.'),
+    .describe('Annotations for the Ingress. Only those that the platform team allows may be used.'),
   gateway: gateway.optional().describe('A Gateway that serves the hosts through an HTTPRoute, in place of an Ingress.'),
 };
 

@@ -43,24 +43,24 @@ export const Website = defineKind({
       port: z.int().min(1).max(65_535).default(80).describe('The port on which the container listens.'),
       healthPath: urlPath
         .optional()
-        .describe('A Pod gets traffic while a GET of this path succeeds. Without it, while the port is open.'),
+        .describe('The path of the readiness probe. Without it, a Pod is ready while its port is open.'),
       livenessPath: urlPath
         .optional()
-        .describe('The container is restarted when a GET of this path fails for 30 seconds.'),
+        .describe('The path of the liveness probe. The container is restarted when it has failed for 30 seconds.'),
       startupSeconds: z
         .int()
         .min(1)
         .max(3600)
         .optional()
         .describe(
-          'The container is restarted if it takes longer than this to answer at first. With livenessPath, 300 by default.',
+          'How long the container may take to start answering before it is restarted. With livenessPath, the default is 300.',
         ),
       env: env.optional().describe('Environment variables.'),
       envFrom: envFrom.optional().describe('Secrets and ConfigMaps whose keys all become environment variables.'),
       files: files.optional().describe('Secrets and ConfigMaps to mount, read-only.'),
       scratchFolders: scratchFolders
         .optional()
-        .describe('Folders that start empty, take writes from any user, and go with the Pod.'),
+        .describe('Temporary folders that start empty, are writable by any user, and are deleted with the Pod.'),
       databases: databases
         .optional()
         .describe('Databases to wait for, whose logins become environment variables. A new credential rolls the Pods.'),
@@ -76,15 +76,17 @@ export const Website = defineKind({
   ),
   status: z.object({
     availableReplicas: z.int().optional().describe('How many Pods are available, as the Deployment counts them.'),
-    replicas: z.int().optional().describe('How many Pods there are, of any spec.'),
+    replicas: z.int().optional().describe('The total number of Pods, including those of an earlier spec.'),
     selector: z.string().optional().describe('The label selector of the Pods, for autoscalers.'),
     hosts: z
       .array(z.string())
       .optional()
-      .describe("The hosts that it has, which no other namespace's Website can take."),
+      .describe('The hosts that this Website has reserved. A Website in another namespace cannot use them.'),
     credentials: credentialsStatus
       .optional()
-      .describe('The credentials that its Pods have. A rotation waits for those before it ends them.'),
+      .describe(
+        'The database credentials that its Pods are using. A rotation waits for the Pods to be replaced before it revokes them.',
+      ),
     migration: migrationStatus.optional().describe('The latest migration.'),
   }),
   scale: { specReplicas: '.spec.replicas', statusReplicas: '.status.replicas', selector: '.status.selector' },

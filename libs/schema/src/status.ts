@@ -21,14 +21,14 @@ const condition = z.object({
     .describe('Why, as one CamelCase word for programs.'),
   message: z.string().max(32768).describe('Why, for people.'),
   lastTransitionTime: field(z.string(), { format: 'date-time' }).describe('When the status last changed.'),
-  observedGeneration: z.int().min(0).optional().describe('The generation that the condition speaks of.'),
+  observedGeneration: z.int().min(0).optional().describe('The metadata.generation for which the condition was set.'),
 }) satisfies z.ZodType<Condition>;
 
 const standard = z.object({
   observedGeneration: z
     .int()
     .default(-1)
-    .describe('The metadata.generation that this status speaks of; -1 until a controller has seen the object.'),
+    .describe('The metadata.generation that this status describes; -1 until a controller has seen the object.'),
   conditions: field(z.array(condition), { listType: 'map', listKeys: ['type'] })
     .optional()
     .describe('The state of the object, one entry for each type.'),

@@ -42,7 +42,7 @@ spec:
         status: {}
       schema:
         openAPIV3Schema:
-          description: A further login to a PostgreSQL or MySQL database, with a Secret of its own.
+          description: An additional login to a PostgreSQL or MySQL database, with its own Secret.
           type: object
           required:
             - spec
@@ -65,7 +65,7 @@ spec:
                 - level
               properties:
                 claimName:
-                  description: The DatabaseClaim or PostgresCluster.
+                  description: The name of the DatabaseClaim or PostgresCluster to log in to.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -73,7 +73,7 @@ spec:
                     - rule: self == oldSelf
                       message: is immutable
                 claimNamespace:
-                  description: Its namespace, if that is another. Its `sharedWith` must then allow this level.
+                  description: The namespace of `claimName`; by default this object's. A database in another namespace must allow this level in its `sharedWith`.
                   type: string
                   maxLength: 63
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
@@ -81,7 +81,7 @@ spec:
                     - rule: self == oldSelf
                       message: is immutable
                 claimKind:
-                  description: By default DatabaseClaim.
+                  description: The kind of the object that is named; by default DatabaseClaim.
                   type: string
                   enum:
                     - DatabaseClaim
@@ -90,7 +90,7 @@ spec:
                     - rule: self == oldSelf
                       message: is immutable
                 level:
-                  description: '`read-write` changes rows but no tables. `owner` may do all that the application may.'
+                  description: What the login may do. `read-write` can change rows, but not the schema. `owner` can do everything that the application can.
                   type: string
                   enum:
                     - read-only
@@ -104,7 +104,7 @@ spec:
                   type: string
                   pattern: ^[1-9][0-9]{0,5}[smhd]$
                 rotation:
-                  description: Replaces its password on a schedule; by default on the database's.
+                  description: Rotates the login's password on a schedule; by default on the same schedule as the database's.
                   type: object
                   properties:
                     every:
@@ -116,7 +116,7 @@ spec:
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[smhd]$
                 secret:
-                  description: Labels, annotations and more keys for the Secret.
+                  description: Labels, annotations and extra keys for the Secret.
                   type: object
                   properties:
                     labels:
@@ -149,7 +149,7 @@ spec:
                           message: app.kubernetes.io/managed-by and the keys under platform.example.com are set by Chandler
                       maxProperties: 16
                     template:
-                      description: More keys for the Secret. In their text, `{{ password }}` stands for the value of the Secret's own key.
+                      description: Extra keys for the Secret. Their values can refer to its standard keys, as in `{{ password }}`.
                       type: object
                       additionalProperties:
                         type: string
@@ -180,7 +180,7 @@ spec:
                     - postgres
                     - mysql
                 connectionSecretRef:
-                  description: The name of the Secret that logs in.
+                  description: The name of the Secret with the connection details and credentials.
                   type: string
                 secretRevision:
                   description: Changes when the Secret gets a new credential or endpoint.
@@ -191,7 +191,7 @@ spec:
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 rotation:
-                  description: When the password was last replaced, and when it next will be or the previous one ends.
+                  description: When the password was last rotated, when it will be next, and when the previous password stops working.
                   type: object
                   properties:
                     lastAt:
@@ -207,13 +207,13 @@ spec:
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                     previousNeededBy:
-                      description: The Websites whose Pods still have the previous credential. `previousEndsAt` is then the latest it ends.
+                      description: The Websites whose Pods still use the previous password. It keeps working for them, but no later than `previousEndsAt`.
                       type: array
                       items:
                         type: string
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -256,7 +256,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

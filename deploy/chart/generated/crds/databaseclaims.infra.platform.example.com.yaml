@@ -50,7 +50,7 @@ spec:
         status: {}
       schema:
         openAPIV3Schema:
-          description: A request for a database and a Secret that logs in to it.
+          description: A request for a database, and for a Secret with its connection details and credentials.
           type: object
           required:
             - spec
@@ -84,13 +84,13 @@ spec:
                     - rule: self == oldSelf
                       message: is immutable
                 storageGB:
-                  description: The least storage to have; RDS gives at least 20. For redis, usable memory, which picks the node type.
+                  description: The minimum storage; RDS gives at least 20. For redis it is the usable memory, which decides the node type.
                   type: integer
                   format: int64
                   minimum: 1
                   maximum: 10000
                 environment:
-                  description: Picks the built-in defaults, and the class unless className is set.
+                  description: Chooses the built-in defaults. It also chooses the DatabaseClass, unless className is set.
                   type: string
                   enum:
                     - staging
@@ -100,7 +100,7 @@ spec:
                       message: is immutable
                 deletionProtection:
                   default: false
-                  description: While true, deleting the claim deletes nothing.
+                  description: While this is true, deleting the claim does not delete the database.
                   type: boolean
                 size:
                   description: The instance size, which the class maps to an instance class.
@@ -110,12 +110,12 @@ spec:
                     - medium
                     - large
                 version:
-                  description: The least engine version to have, in quotes, such as "17" or "17.2".
+                  description: The minimum engine version, in quotes, such as "17" or "17.2".
                   type: string
                   maxLength: 16
                   pattern: ^[0-9]+(\.[0-9]+){0,2}$
                 className:
-                  description: The DatabaseClass; by default the one named like the environment.
+                  description: The DatabaseClass to use; by default the one that has the environment's name.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -150,32 +150,32 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     resetPassword:
-                      description: Consents to a new password if no known one logs in. Whatever uses the old one is then locked out.
+                      description: Allows Chandler to reset the master password if no known password works. Clients that use the old password are then locked out.
                       type: boolean
                     observeOnly:
                       description: While true, nothing is changed or deleted, and `status.wouldChange` lists what adopting would change.
                       type: boolean
                 restoreFrom:
-                  description: What a new database starts with. It never touches one that exists.
+                  description: The backup or claim from which to restore a new database. It never overwrites an existing database.
                   type: object
                   properties:
                     snapshot:
-                      description: A DatabaseSnapshot, even one that has since been deleted and retained.
+                      description: The name of a DatabaseSnapshot. The object may have been deleted, if its snapshot was retained.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     claim:
-                      description: A claim, from its automated backups or, for a branch, as it is now. Not for redis.
+                      description: The name of a claim to restore from its automated backups. A branch copies the claim's current data instead. Not available for redis.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     namespace:
-                      description: The namespace of `claim`, if that is another. Its `sharedWith` must then allow `copy`.
+                      description: The namespace of `claim`; by default this one. A claim in another namespace must allow `copy` in its `sharedWith`.
                       type: string
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     restoredServer:
-                      description: 'For a database that was on a shared PostgresCluster: a cluster that has been restored beside that one.'
+                      description: "For a database on a shared PostgresCluster: the name of a second PostgresCluster, restored from that server's backups, to copy the database from."
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
@@ -185,12 +185,12 @@ spec:
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
                     finalSnapshotOf:
-                      description: A deleted claim, which may be this one.
+                      description: The name of a deleted claim whose final snapshot to restore. It may be this claim's own name.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     awsSnapshot:
-                      description: The AWS name of a snapshot of any claim in this namespace, as its status lists them.
+                      description: The AWS name of a snapshot of any claim in this namespace, as listed in that claim's `status.restorable.snapshots`.
                       type: string
                       maxLength: 255
                       pattern: ^[-:a-zA-Z0-9.]+$
@@ -215,16 +215,16 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     namespace:
-                      description: Its namespace, if that is another. It must then consent, with the annotation `move-to`.
+                      description: That claim's namespace; by default this one. A claim in another namespace must allow the move with the annotation `move-to`.
                       type: string
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 rollback:
-                  description: Restores a copy beside the live database, with the Secret `<name>-rollback-credentials`.
+                  description: Restores a copy of the database from an earlier time, and leaves the live one running. The copy has the Secret `<name>-rollback-credentials`.
                   type: object
                   properties:
                     time:
-                      description: The moment to go back to. Not for redis.
+                      description: The point in time to restore. Not available for redis.
                       type: string
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
@@ -234,13 +234,13 @@ spec:
                       maxLength: 255
                       pattern: ^[-:a-zA-Z0-9.]+$
                     switch:
-                      description: True moves the claim's Secret to the copy. False moves it back.
+                      description: Set to true to point the claim's Secret at the copy, and to false to point it back.
                       type: boolean
                   x-kubernetes-validations:
                     - rule: has(self.time) != has(self.snapshot)
                       message: give either time or snapshot
                 rotation:
-                  description: Replaces the Secret's credential on a schedule. It may be stricter than the class's.
+                  description: Rotates the Secret's password on a schedule, which may be stricter than the class's but not laxer.
                   type: object
                   properties:
                     every:
@@ -252,13 +252,13 @@ spec:
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[smhd]$
                 readReplicas:
-                  description: How many read-only copies follow the database. While it is set, even to 0, the Secret has `reader-` keys.
+                  description: The number of read replicas. Whenever this is set, even to 0, the Secret has `reader-` keys.
                   type: integer
                   format: int64
                   minimum: 0
                   maximum: 15
                 sharedWith:
-                  description: What other namespaces may do with the database. Taking an entry away ends their logins.
+                  description: What other namespaces may do with the database. Removing an entry revokes that namespace's logins.
                   type: array
                   maxItems: 64
                   items:
@@ -268,12 +268,12 @@ spec:
                       - allow
                     properties:
                       namespace:
-                        description: The namespace that may ask.
+                        description: The namespace to share the database with.
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       allow:
-                        description: The levels of DatabaseAccess that it may have, each with those below it, and `copy` for branches.
+                        description: The DatabaseAccess levels that the namespace may request; each includes the lower ones. `copy` lets it create branches.
                         type: array
                         maxItems: 4
                         items:
@@ -285,7 +285,7 @@ spec:
                             - copy
                         x-kubernetes-list-type: set
                       maskingSql:
-                        description: Runs in each copy that this namespace makes, before it has a Secret. It may name the claim's own.
+                        description: SQL that masks private data in each copy that this namespace makes, before the copy gets a Secret. To mask copies in the database's own namespace, add an entry for that namespace.
                         type: string
                         minLength: 1
                         maxLength: 65536
@@ -293,11 +293,11 @@ spec:
                   x-kubernetes-list-map-keys:
                     - namespace
                 expiresAfter:
-                  description: Ends a branch this long after the claim was created, such as 3d.
+                  description: Makes a branch expire this long after the claim was created, such as 3d.
                   type: string
                   pattern: ^[1-9][0-9]{0,5}[smhd]$
                 secret:
-                  description: Labels, annotations and more keys for the Secret.
+                  description: Labels, annotations and extra keys for the Secret.
                   type: object
                   properties:
                     labels:
@@ -330,7 +330,7 @@ spec:
                           message: app.kubernetes.io/managed-by and the keys under platform.example.com are set by Chandler
                       maxProperties: 16
                     template:
-                      description: More keys for the Secret. In their text, `{{ password }}` stands for the value of the Secret's own key.
+                      description: Extra keys for the Secret. Their values can refer to its standard keys, as in `{{ password }}`.
                       type: object
                       additionalProperties:
                         type: string
@@ -344,7 +344,7 @@ spec:
                           message: type, host, port, username, password, database, uri, jdbc-url, ca.crt are set by Chandler; choose another key
                       maxProperties: 16
                 tags:
-                  description: AWS tags for the database. Where the class has the same key, the class's value counts.
+                  description: AWS tags for the database. If the class sets the same key, the class's value wins.
                   type: object
                   additionalProperties:
                     type: string
@@ -359,14 +359,14 @@ spec:
                     - rule: self.all(key, !key.startsWith('infra.platform.example.com/'))
                       message: keys that start with infra.platform.example.com/ are the operator's own
                 parameters:
-                  description: Engine parameters, among those that the class allows, with values in quotes. A change to a SQL database takes a reboot.
+                  description: Engine parameters that the class allows, with values in quotes. A change to a SQL database needs a reboot, by default in the maintenance window.
                   type: object
                   additionalProperties:
                     type: string
                     maxLength: 2048
                   maxProperties: 100
                 extensions:
-                  description: PostgreSQL extensions to create, among those that the class allows. Removing one drops nothing.
+                  description: PostgreSQL extensions to create, which the class must allow. Removing one from the list does not drop it.
                   type: array
                   maxItems: 128
                   items:
@@ -416,10 +416,10 @@ spec:
                     - Failed
                     - Deleting
                 connectionSecretRef:
-                  description: The name of the Secret that logs in.
+                  description: The name of the Secret with the connection details and credentials.
                   type: string
                 secretLogin:
-                  description: Which login that Secret holds.
+                  description: Whether the Secret has the application login or the master login.
                   type: string
                   enum:
                     - application
@@ -430,7 +430,7 @@ spec:
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 location:
-                  description: Where the database lives, with a shared server in place of a region. It is a copy of its Vault record, set once it has served.
+                  description: Where the database is, copied from its Vault record once it has become available. On a shared server, `region` names the server.
                   type: object
                   required:
                     - region
@@ -460,7 +460,7 @@ spec:
                   description: The instance class or node type that is running.
                   type: string
                 storageGB:
-                  description: The storage, or usable memory, that it really has.
+                  description: The actual storage or, for redis, usable memory.
                   type: number
                 writer:
                   description: The instance of an Aurora cluster that takes the writes.
@@ -492,7 +492,7 @@ spec:
                   description: The parameter group that is attached.
                   type: string
                 rebootPending:
-                  description: True while that group takes a reboot to come into effect.
+                  description: True while the parameter group needs a reboot to take effect.
                   type: boolean
                 backupRegions:
                   description: The other regions to which its backups are copied.
@@ -512,7 +512,7 @@ spec:
                       description:
                         type: string
                       dueAt:
-                        description: When AWS will do it unasked, if it will.
+                        description: When AWS will apply it automatically, if it has set a date.
                         type: string
                         format: date-time
                         pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
@@ -553,19 +553,19 @@ spec:
                     certificateAuthority:
                       type: string
                 consentToken:
-                  description: The value that the annotation `start-empty` or `restore` must have now.
+                  description: The value to give the annotation `start-empty` or `restore`, to confirm that choice.
                   type: string
                 appliedRestore:
-                  description: The `restoreFrom` that has been used, and will not be used again unasked.
+                  description: The `restoreFrom` that has already been used. It is not used again unless you confirm that with the annotation `restore`.
                   type: string
                 secretRevision:
                   description: Changes when the Secret gets a new credential or endpoint.
                   type: string
                 operation:
-                  description: What workers have been asked to do now.
+                  description: The jobs that workers have been asked to run for this claim.
                   type: string
                 rotation:
-                  description: When the credential was last replaced, and when it next will be or the previous one ends.
+                  description: When the password was last rotated, when it will be next, and when the previous password stops working.
                   type: object
                   properties:
                     lastAt:
@@ -581,12 +581,12 @@ spec:
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                     previousNeededBy:
-                      description: The Websites whose Pods still have the previous credential. `previousEndsAt` is then the latest it ends.
+                      description: The Websites whose Pods still use the previous password. It keeps working for them, but no later than `previousEndsAt`.
                       type: array
                       items:
                         type: string
                     leakAnswered:
-                      description: The last value of the annotation `leaked` that was acted on.
+                      description: The last value of the annotation `leaked` that Chandler has acted on.
                       type: string
                 lastDrill:
                   description: The last restore drill, and how long its restore, login and check took.
@@ -607,11 +607,11 @@ spec:
                     message:
                       type: string
                 restorable:
-                  description: What `rollback` and `restoreFrom` can go back to.
+                  description: The backups that `rollback` and `restoreFrom` can restore.
                   type: object
                   properties:
                     days:
-                      description: Any moment of so many days can be restored, up to about five minutes ago.
+                      description: How many days back a point-in-time restore can go. The latest restorable time is about five minutes ago.
                       type: integer
                       format: int64
                       minimum: -9007199254740991
@@ -627,13 +627,13 @@ spec:
                       items:
                         type: string
                 rollback:
-                  description: How the copy that `spec.rollback` asks for stands.
+                  description: The state of the copy that `spec.rollback` asks for.
                   type: object
                   required:
                     - phase
                   properties:
                     phase:
-                      description: '`Ignored`: it was there before this database.'
+                      description: '`Serving` means that the Secret points to the copy. `Ignored` means that `spec.rollback` was set before this database existed, or that the database is on a shared server.'
                       type: string
                       enum:
                         - Restoring
@@ -641,10 +641,10 @@ spec:
                         - Serving
                         - Ignored
                     connectionSecretRef:
-                      description: The name of the Secret that logs in to the copy.
+                      description: The name of the Secret with the copy's credentials.
                       type: string
                 otherDatabases:
-                  description: Databases that a rollback has made or replaced, and replicas on their way out. AWS bills them until they are deleted.
+                  description: Databases that a rollback has created or replaced, and replicas that are being removed. AWS bills them until they are deleted.
                   type: array
                   items:
                     type: object
@@ -658,7 +658,7 @@ spec:
                         format: date-time
                         pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 movedTo:
-                  description: The claim that has the database now. Deleting this one then deletes nothing.
+                  description: The claim to which the database has moved. Deleting this claim no longer affects the database.
                   type: object
                   required:
                     - namespace
@@ -669,7 +669,7 @@ spec:
                     name:
                       type: string
                 shared:
-                  description: For a database on a shared server.
+                  description: Present if the database is on a shared server.
                   type: object
                   required:
                     - server
@@ -678,28 +678,28 @@ spec:
                       description: The server, as kind/namespace/name.
                       type: string
                     usedBytes:
-                      description: The size of the database, to two digits.
+                      description: The size of the database in bytes, rounded to two significant digits.
                       type: number
                     connections:
-                      description: How many sessions it had at the last look.
+                      description: How many connections the database had when it was last checked.
                       type: integer
                       format: int64
                       minimum: -9007199254740991
                       maximum: 9007199254740991
                     connectionLimit:
-                      description: The most that its login may have.
+                      description: The connection limit of its login.
                       type: integer
                       format: int64
                       minimum: -9007199254740991
                       maximum: 9007199254740991
                 copy:
-                  description: For a database that began as a dump of another.
+                  description: Present if the database was created by copying another, with a dump and restore.
                   type: object
                   required:
                     - phase
                   properties:
                     phase:
-                      description: It has no Secret until it is `Done`.
+                      description: The claim has no Secret until this is `Done`.
                       type: string
                       enum:
                         - Copying
@@ -711,12 +711,12 @@ spec:
                       description: True for a copy of a live database on a shared server.
                       type: boolean
                 expiresAt:
-                  description: When the branch ends.
+                  description: When the branch expires.
                   type: string
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 rollbackAffects:
-                  description: 'On a shared server with `spec.rollback`: the claims whose databases go back with it, up to 200.'
+                  description: If this claim is a shared server and has `spec.rollback`, the hosted claims whose databases are rolled back with it. At most 200 are listed.
                   type: array
                   items:
                     type: string
@@ -726,11 +726,11 @@ spec:
                   items:
                     type: string
                 syncedRevision:
-                  description: The claim and class generations that AWS last agreed with.
+                  description: The generations of the claim and its class when the database last matched them.
                   type: string
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -773,7 +773,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

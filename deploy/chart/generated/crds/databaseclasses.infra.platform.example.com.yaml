@@ -55,14 +55,14 @@ spec:
                   type: string
                   pattern: ^arn:aws[a-z-]*:iam::[0-9]{12}:role\/[A-Za-z0-9+=,.@_/-]+$
                 server:
-                  description: Puts each new claim in a database of its own on this server, instead of on an AWS instance.
+                  description: A shared server on which each new claim gets a database, instead of getting its own AWS instance.
                   type: object
                   required:
                     - namespace
                     - name
                   properties:
                     kind:
-                      description: By default DatabaseClaim.
+                      description: The kind of the object that is named; by default DatabaseClaim.
                       type: string
                       enum:
                         - DatabaseClaim
@@ -78,13 +78,13 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     connectionLimit:
-                      description: The most connections of each claim's login; by default 20. A DatabaseAccess gets a quarter.
+                      description: The connection limit of each claim's login; by default 20. A DatabaseAccess gets a quarter of it.
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 10000
                     waitForBackup:
-                      description: False drops a deleted claim's database even if no backup of the server holds its last state.
+                      description: If false, a deleted claim's database is dropped without waiting for a backup of the server that has its latest data.
                       type: boolean
                 subnetGroup:
                   description: The subnet group of new databases, for RDS and ElastiCache alike.
@@ -120,23 +120,23 @@ spec:
                       type: string
                       pattern: ^db\.[a-z0-9.-]+$
                 aurora:
-                  description: New postgres and mysql databases are Aurora clusters. Those that exist stay what they are.
+                  description: Creates new postgres and mysql databases as Aurora clusters. Existing databases are not converted.
                   type: object
                   properties:
                     serverless:
-                      description: Serverless v2, in place of instances of the claim's size.
+                      description: Uses Aurora Serverless v2, instead of instances of the claim's size.
                       type: object
                       required:
                         - minACU
                         - maxACU
                       properties:
                         minACU:
-                          description: The least capacity, in steps of 0.5. With 0, a cluster pauses after five idle minutes.
+                          description: The minimum capacity in Aurora capacity units, in steps of 0.5. With 0, a cluster pauses after five idle minutes.
                           type: number
                           minimum: 0
                           maximum: 256
                         maxACU:
-                          description: The most capacity. A unit has about 2 GiB of memory.
+                          description: The maximum capacity in Aurora capacity units, each of which has about 2 GiB of memory.
                           type: number
                           minimum: 1
                           maximum: 256
@@ -144,7 +144,7 @@ spec:
                         - rule: self.minACU <= self.maxACU
                           message: minACU must not exceed maxACU
                 defaultSize:
-                  description: The size of a claim that names none.
+                  description: The size of a claim that does not set one.
                   type: string
                   enum:
                     - small
@@ -174,7 +174,7 @@ spec:
                             maxLength: 2048
                           maxProperties: 100
                         allowedParameters:
-                          description: The parameters that a claim may set, even over those above; by default common ones for logging and timeouts.
+                          description: The parameters that a claim may set, overriding the class's values; by default common ones for logging and timeouts.
                           type: array
                           maxItems: 128
                           items:
@@ -228,7 +228,7 @@ spec:
                             maxLength: 2048
                           maxProperties: 100
                         allowedParameters:
-                          description: The parameters that a claim may set, even over those above; by default common ones for logging and timeouts.
+                          description: The parameters that a claim may set, overriding the class's values; by default common ones for logging and timeouts.
                           type: array
                           maxItems: 128
                           items:
@@ -283,7 +283,7 @@ spec:
                             maxLength: 2048
                           maxProperties: 100
                         allowedParameters:
-                          description: The parameters that a claim may set, even over those above; by default common ones for logging and timeouts.
+                          description: The parameters that a claim may set, overriding the class's values; by default common ones for logging and timeouts.
                           type: array
                           maxItems: 128
                           items:
@@ -312,7 +312,7 @@ spec:
                         - rule: "!has(self.valkey) || !self.valkey || !has(self.versions) || !self.versions[0].matches('^([0-6]|7[.][01])([.]|$)')"
                           message: with valkey, the first of versions must be 7.2 or later
                 multiAZ:
-                  description: A standby in another zone, with automatic failover.
+                  description: Whether each database has a standby in another Availability Zone, with automatic failover.
                   type: boolean
                 backups:
                   description: Automated backups. They cannot be switched off.
@@ -325,7 +325,7 @@ spec:
                       minimum: 1
                       maximum: 35
                     window:
-                      description: When they are taken, in UTC, such as 02:00-03:00.
+                      description: The daily backup window, in UTC, such as 02:00-03:00.
                       type: string
                       pattern: ^([01][0-9]|2[0-3]):[0-5][0-9]-([01][0-9]|2[0-3]):[0-5][0-9]$
                     replication:
@@ -349,7 +349,7 @@ spec:
                           type: string
                           pattern: ^arn:aws[a-z-]*:iam::[0-9]{12}:role\/[A-Za-z0-9+=,.@_/-]+$
                         retentionDays:
-                          description: How long they are kept there; by default as long as here.
+                          description: How many days the copies are kept; by default as long as in the first region.
                           type: integer
                           format: int64
                           minimum: 1
@@ -365,7 +365,7 @@ spec:
                     - maxGB
                   properties:
                     maxGB:
-                      description: The most that RDS may grow a disk to by itself.
+                      description: The maximum size to which RDS may grow a disk automatically.
                       type: integer
                       format: int64
                       minimum: 22
@@ -377,19 +377,19 @@ spec:
                     - type
                   properties:
                     type:
-                      description: An io2 disk has at least 100 GB.
+                      description: The storage type. An io2 disk has at least 100 GB.
                       type: string
                       enum:
                         - gp3
                         - io2
                     iops:
-                      description: With gp3, only for disks of 400 GB or more.
+                      description: Provisioned IOPS. With gp3, it applies only to disks of 400 GB or more.
                       type: integer
                       format: int64
                       minimum: 1000
                       maximum: 256000
                     throughputMiB:
-                      description: Each second, for gp3 disks of 400 GB or more.
+                      description: Provisioned throughput in MiB per second, for gp3 disks of 400 GB or more.
                       type: integer
                       format: int64
                       minimum: 500
@@ -408,7 +408,7 @@ spec:
                     - retentionDays
                   properties:
                     retentionDays:
-                      description: 7, which is free; a multiple of 31; 731; or 0 for off.
+                      description: 'How many days to keep the data: 7, which is free, a multiple of 31, or 731. 0 turns Performance Insights off.'
                       type: integer
                       format: int64
                       minimum: 0
@@ -417,13 +417,13 @@ spec:
                     - rule: self.retentionDays in [7, 731] || self.retentionDays % 31 == 0
                       message: retentionDays must be 0, 7, a multiple of 31, or 731
                 enhancedMonitoring:
-                  description: Metrics of an RDS instance's system, in CloudWatch Logs.
+                  description: Enhanced Monitoring, which sends an RDS instance's operating system metrics to CloudWatch Logs.
                   type: object
                   required:
                     - intervalSeconds
                   properties:
                     intervalSeconds:
-                      description: 1, 5, 10, 15, 30 or 60; or 0 for off.
+                      description: 'The seconds between readings: 1, 5, 10, 15, 30 or 60. 0 turns Enhanced Monitoring off.'
                       type: integer
                       format: int64
                       minimum: 0
@@ -444,7 +444,7 @@ spec:
                   description: Whether RDS may keep a major version running past its standard support, which it bills.
                   type: boolean
                 certificateAuthority:
-                  description: Signs an RDS instance's certificate. A change restarts it. Every Secret trusts all three.
+                  description: The certificate authority that signs an RDS instance's certificate. Changing it restarts the instance. Every Secret's `ca.crt` includes all three.
                   type: string
                   enum:
                     - rds-ca-rsa2048-g1
@@ -466,7 +466,7 @@ spec:
                     - rule: self.all(key, !key.startsWith('infra.platform.example.com/'))
                       message: keys that start with infra.platform.example.com/ are the operator's own
                 rotation:
-                  description: Rotates the credentials of every database but adopted ones.
+                  description: Rotates the credentials of every database on a schedule, except those of adopted databases.
                   type: object
                   properties:
                     every:
@@ -504,12 +504,12 @@ spec:
                       - keep
                     properties:
                       name:
-                        description: Renaming a schedule stops the pruning of its earlier snapshots.
+                        description: The schedule's name. If you rename it, the snapshots taken under the old name are no longer deleted automatically.
                         type: string
                         maxLength: 40
                         pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
                       cron:
-                        description: When, in UTC, such as "0 3 * * *".
+                        description: A cron expression in UTC, such as "0 3 * * *".
                         type: string
                         minLength: 1
                         maxLength: 100
@@ -532,13 +532,13 @@ spec:
                     - keep
                   properties:
                     keep:
-                      description: How many each claim name keeps.
+                      description: How many final snapshots to keep for each claim name.
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 9007199254740991
                 restoreDrills:
-                  description: Restores the latest backup to a scratch database, which costs money, and checks it.
+                  description: Tests backups by restoring the latest one to a temporary database, which AWS bills, and checking it.
                   type: object
                   required:
                     - every
@@ -548,7 +548,7 @@ spec:
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[smhd]$
                     checks:
-                      description: A query whose first value must be true or non-zero. By default the copy must have tables if the database has.
+                      description: A SQL query for each engine, whose first value must be true or non-zero in the restored copy. By default, the copy must have tables if the original does.
                       type: object
                       properties:
                         postgres:
@@ -566,17 +566,17 @@ spec:
                     - Delete
                     - Retain
                 deletionDelay:
-                  description: How long a database runs on, and is billed, after its claim is deleted; by default 7d for production and on a shared server, otherwise 0s.
+                  description: How long a database keeps running, and is billed, after its claim is deleted; by default 7d for production and on a shared server, otherwise 0s.
                   type: string
                   pattern: ^(0|[1-9][0-9]{0,5})[smhd]$
                 environment:
-                  description: The environment that its claims must have; by default any, unless the class is named like one.
+                  description: The environment that claims of this class must have. By default, a class named staging or production requires that one, and other classes allow either.
                   type: string
                   enum:
                     - staging
                     - production
                 requireDeletionProtection:
-                  description: Its claims must be protected. If one is deleted all the same, its database is kept.
+                  description: Requires claims to set deletionProtection. If a claim is deleted anyway, its database is kept.
                   type: boolean
                 maxSize:
                   description: The largest size that a claim may ask for.
@@ -586,13 +586,13 @@ spec:
                     - medium
                     - large
                 maxReadReplicas:
-                  description: The most readReplicas that one claim may ask for.
+                  description: The maximum readReplicas of one claim.
                   type: integer
                   format: int64
                   minimum: 0
                   maximum: 15
                 maxStorageGB:
-                  description: The most storageGB that one claim may ask for.
+                  description: The maximum storageGB of one claim.
                   type: integer
                   format: int64
                   minimum: 1
@@ -608,29 +608,29 @@ spec:
                     pattern: ^[-a-z0-9]*\*?$
                   x-kubernetes-list-type: set
                 quota:
-                  description: What each namespace may have of this class. Databases that are retained or wait for deletion count.
+                  description: Limits on each namespace's use of this class. Databases that are retained or waiting for deletion count too.
                   type: object
                   properties:
                     claims:
-                      description: How many databases.
+                      description: The maximum number of databases.
                       type: integer
                       format: int64
                       minimum: 0
                       maximum: 9007199254740991
                     storageGB:
-                      description: The sum of their storageGB, counted once more for each read replica.
+                      description: The maximum total storageGB. Each read replica counts as much as its source.
                       type: integer
                       format: int64
                       minimum: 0
                       maximum: 9007199254740991
                     parameterGroups:
-                      description: How many different sets of claims' own parameters, of any class in the same account and region; by default 10.
+                      description: The maximum number of different sets of `parameters` among the namespace's claims, across all classes in the same account and region; by default 10.
                       type: integer
                       format: int64
                       minimum: 0
                       maximum: 9007199254740991
                     snapshots:
-                      description: How many DatabaseSnapshots, of any class. Those that were deleted and retained count.
+                      description: The maximum number of DatabaseSnapshots, across all classes. A snapshot that was retained when its object was deleted still counts.
                       type: integer
                       format: int64
                       minimum: 0
@@ -672,7 +672,7 @@ spec:
                           fix:
                             type: string
                 waitingDeletions:
-                  description: 'Deleted claims of this class whose databases still run: the 500 that go first.'
+                  description: Deleted claims of this class whose databases are still running. Only the 500 that are due first are listed.
                   type: array
                   items:
                     type: object
@@ -690,11 +690,11 @@ spec:
                         format: date-time
                         pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                       problem:
-                        description: Why it is overdue.
+                        description: Why the database has not been deleted although its time has come.
                         type: string
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -737,7 +737,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

@@ -85,13 +85,13 @@ spec:
                   description: Its name in AWS.
                   type: string
                 takenAt:
-                  description: The moment whose data it holds.
+                  description: The time at which the snapshot was taken.
                   type: string
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -134,7 +134,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

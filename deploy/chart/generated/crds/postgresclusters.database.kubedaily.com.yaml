@@ -69,24 +69,24 @@ spec:
                 - storage
               properties:
                 replicas:
-                  description: How many members to run, the primary included.
+                  description: How many PostgreSQL servers (members) to run, including the primary.
                   type: integer
                   format: int64
                   minimum: 1
                   maximum: 9
                 storage:
-                  description: The least size of each member's volume, such as 100Gi. Volumes never shrink.
+                  description: The minimum size of each member's volume, such as 100Gi. Volumes never shrink.
                   type: string
                   maxLength: 16
                   pattern: ^([1-9][0-9]{0,5}(\.[0-9]{1,3})?|0\.[1-9][0-9]{0,2})[MGT]i?$
                 version:
                   default: '16'
-                  description: 16 or 17. A minor, as in 16.1, means that one or a later one. Raising the major upgrades the data in place.
+                  description: The PostgreSQL version, 16 or 17. A minor version, such as 16.1, is a minimum. Raising the major version upgrades the data in place.
                   type: string
                   maxLength: 5
                   pattern: ^1[67](\.[0-9]{1,2})?$
                 image:
-                  description: An exact build of Chandler's database image. By default, the operator's image of the major.
+                  description: Pins a build of Chandler's database image. By default, the operator chooses the image for the major version.
                   type: string
                   maxLength: 512
                   pattern: ^[!-~]+$
@@ -100,7 +100,7 @@ spec:
                       - name
                     properties:
                       name:
-                        description: Its name, in the Website's namespace.
+                        description: Its name, in the same namespace.
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -109,14 +109,14 @@ spec:
                     - name
                 replication:
                   default: synchronous
-                  description: 'Whether a commit waits for a standby: always, while there is one, or never.'
+                  description: 'Whether a commit waits for a standby: always (`synchronous`), only while one is available (`synchronous-if-possible`), or never (`asynchronous`).'
                   type: string
                   enum:
                     - synchronous
                     - synchronous-if-possible
                     - asynchronous
                 storageClassName:
-                  description: The class of all its volumes. By default, the cluster's.
+                  description: The StorageClass of all its volumes. By default, the Kubernetes cluster's default StorageClass.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -270,14 +270,14 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 spread:
-                  description: With nodes or zones, no two members share one. By default, they only prefer not to.
+                  description: With `nodes` or `zones`, no two members may run on one node or in one zone. By default, that is only a preference.
                   type: string
                   enum:
                     - preferred
                     - nodes
                     - zones
                 networkPolicy:
-                  description: Lets no other Pods reach the cluster than those named here.
+                  description: Creates a NetworkPolicy that admits only the client Pods named here.
                   type: object
                   properties:
                     from:
@@ -318,14 +318,14 @@ spec:
                       maximum: 9
                     poolSize:
                       default: 20
-                      description: The most connections from each Pod to one database.
+                      description: The maximum number of connections from each PgBouncer Pod to one database.
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 1000
                     maxClients:
                       default: 1000
-                      description: The most clients of each Pod.
+                      description: The maximum number of client connections to each PgBouncer Pod.
                       type: integer
                       format: int64
                       minimum: 1
@@ -343,7 +343,7 @@ spec:
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[smhd]$
                 extensions:
-                  description: Extensions to create in the database app, such as vector. Removing one drops nothing.
+                  description: Extensions to create in the database `app`, such as vector. Removing one from the list does not drop it.
                   type: array
                   maxItems: 128
                   items:
@@ -352,7 +352,7 @@ spec:
                     pattern: ^[a-z0-9][-a-z0-9_]*$
                   x-kubernetes-list-type: set
                 logicalSlots:
-                  description: Logical replication slots of the database app, which every member keeps.
+                  description: Logical replication slots for the database `app`, which are kept on every member.
                   type: array
                   maxItems: 8
                   items:
@@ -375,7 +375,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - name
                 sharedWith:
-                  description: What other namespaces may do with the database. Taking an entry away ends their logins.
+                  description: What other namespaces may do with the database. Removing an entry revokes that namespace's logins.
                   type: array
                   maxItems: 64
                   items:
@@ -385,12 +385,12 @@ spec:
                       - allow
                     properties:
                       namespace:
-                        description: The namespace that may ask.
+                        description: The namespace to share the database with.
                         type: string
                         maxLength: 63
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       allow:
-                        description: The levels of DatabaseAccess that it may have, each with those below it, and `copy` for branches.
+                        description: The DatabaseAccess levels that the namespace may request; each includes the lower ones. `copy` lets it create branches.
                         type: array
                         maxItems: 4
                         items:
@@ -402,7 +402,7 @@ spec:
                             - copy
                         x-kubernetes-list-type: set
                       maskingSql:
-                        description: Runs in each copy that this namespace makes, before it has a Secret. It may name the claim's own.
+                        description: SQL that masks private data in each copy that this namespace makes, before the copy gets a Secret. To mask copies in the database's own namespace, add an entry for that namespace.
                         type: string
                         minLength: 1
                         maxLength: 65536
@@ -415,7 +415,7 @@ spec:
                   type: object
                   properties:
                     schedule:
-                      description: Five cron fields, in UTC, for full backups. By default once a day, at a time that the name decides.
+                      description: A five-field cron expression for full backups, in UTC. By default once a day, at a time derived from the cluster's name.
                       type: string
                       maxLength: 100
                       pattern: ^[-0-9*,/]+( [-0-9A-Za-z*,/]+){4}$
@@ -432,7 +432,7 @@ spec:
                       minimum: 1
                       maximum: 365
                     storage:
-                      description: The least size of the backups' volume. By default, twice spec.storage. It grows to what retention will need.
+                      description: The minimum size of the backup volume; by default twice spec.storage. It grows as needed to hold the retained backups.
                       type: string
                       maxLength: 16
                       pattern: ^([1-9][0-9]{0,5}(\.[0-9]{1,3})?|0\.[1-9][0-9]{0,2})[MGT]i?$
@@ -445,7 +445,7 @@ spec:
                         - bucket
                       properties:
                         endpoint:
-                          description: Such as https://s3.eu-west-1.amazonaws.com.
+                          description: The S3 endpoint, such as https://s3.eu-west-1.amazonaws.com.
                           type: string
                           maxLength: 253
                           pattern: ^https:\/\/[a-z0-9][-.a-z0-9]*(:[0-9]{1,5})?$
@@ -470,7 +470,7 @@ spec:
                           maxLength: 600
                           pattern: ^arn:aws:iam::[0-9]{12}:role\/[-+=,.@_/A-Za-z0-9]+$
                         ca:
-                          description: The authority of the endpoint's certificate as PEM, if not a public one.
+                          description: The CA certificate of the endpoint in PEM format, if it is not signed by a public CA.
                           type: string
                           maxLength: 16384
                       x-kubernetes-validations:
@@ -483,22 +483,22 @@ spec:
                     - cluster
                   properties:
                     cluster:
-                      description: A PostgresCluster in this namespace. It may be deleted, and may have this one's name.
+                      description: The PostgresCluster in this namespace to restore from. It may have been deleted, and may have the same name as this one.
                       type: string
                       maxLength: 39
                       pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
                     time:
-                      description: The moment to stop at. By default, the end of the archive.
+                      description: The point in time to restore. By default, the end of the WAL archive.
                       type: string
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
                     archive:
-                      description: Its status.archive, if the name has had several databases. By default, the one with the newest backup before time.
+                      description: The source's `status.archive`, if several clusters have had its name. By default, the archive with the newest backup before `time`.
                       type: string
                       maxLength: 63
                       pattern: ^[a-z0-9][-.a-z0-9]*$
                     allowIncomplete:
-                      description: Accepts a database that lacks commits which never reached the archive.
+                      description: Allows the restore even if the source's last commits never reached the archive. Those commits are then missing.
                       type: boolean
                     s3:
                       description: Where its backups are, if it never ran in this Kubernetes cluster.
@@ -509,7 +509,7 @@ spec:
                         - bucket
                       properties:
                         endpoint:
-                          description: Such as https://s3.eu-west-1.amazonaws.com.
+                          description: The S3 endpoint, such as https://s3.eu-west-1.amazonaws.com.
                           type: string
                           maxLength: 253
                           pattern: ^https:\/\/[a-z0-9][-.a-z0-9]*(:[0-9]{1,5})?$
@@ -534,7 +534,7 @@ spec:
                           maxLength: 600
                           pattern: ^arn:aws:iam::[0-9]{12}:role\/[-+=,.@_/A-Za-z0-9]+$
                         ca:
-                          description: The authority of the endpoint's certificate as PEM, if not a public one.
+                          description: The CA certificate of the endpoint in PEM format, if it is not signed by a public CA.
                           type: string
                           maxLength: 16384
                       x-kubernetes-validations:
@@ -547,7 +547,7 @@ spec:
                     - secretName
                   properties:
                     secretName:
-                      description: A Secret with host, username, password and database, and perhaps port and ca.crt, such as a claim's.
+                      description: A Secret with the keys host, username, password and database, and optionally port and ca.crt. A DatabaseClaim's Secret has them.
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -556,7 +556,7 @@ spec:
               type: object
               properties:
                 phase:
-                  description: Running while it takes writes.
+                  description: A summary of the state. `Running` means that the cluster accepts writes.
                   type: string
                   enum:
                     - Creating
@@ -606,10 +606,10 @@ spec:
                         description: Whether it serves as the primary, or streams from it.
                         type: boolean
                       state:
-                        description: Patroni's word for what it is doing, or the Pod's.
+                        description: Its state as Patroni reports it, or else its Pod's state.
                         type: string
                       lagMB:
-                        description: How many whole MiB of the primary's WAL it lacks.
+                        description: Its replication lag, in whole MiB of WAL.
                         type: integer
                         format: int64
                         minimum: -9007199254740991
@@ -626,7 +626,7 @@ spec:
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                 restorableFrom:
-                  description: When the oldest base backup that is kept ended.
+                  description: The earliest restorable time, which is when the oldest retained base backup finished.
                   type: string
                   format: date-time
                   pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
@@ -637,7 +637,7 @@ spec:
                   description: Changes when the Secret gets a new password, authority or host.
                   type: string
                 rotation:
-                  description: When the password was last replaced, and when it next will be or the previous one ends.
+                  description: When the password was last rotated, when it will be next, and when the previous password stops working.
                   type: object
                   properties:
                     lastAt:
@@ -653,7 +653,7 @@ spec:
                       format: date-time
                       pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                     previousNeededBy:
-                      description: The Websites whose Pods still have the previous credential. `previousEndsAt` is then the latest it ends.
+                      description: The Websites whose Pods still use the previous password. It keeps working for them, but no later than `previousEndsAt`.
                       type: array
                       items:
                         type: string
@@ -661,22 +661,22 @@ spec:
                       description: The last value of the annotation `rotate` that was acted on.
                       type: string
                     leakAnswered:
-                      description: Likewise of `leaked`.
+                      description: The last value of the annotation `leaked` that was acted on.
                       type: string
                 extensions:
-                  description: Those of the spec that have been created.
+                  description: The extensions in the spec that have been created.
                   type: array
                   items:
                     type: string
                 hostedDatabases:
-                  description: How many databases of claims it holds as a shared server.
+                  description: How many claims' databases it hosts as a shared server.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
                   maximum: 9007199254740991
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -719,7 +719,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

@@ -67,7 +67,7 @@ spec:
               type: object
               properties:
                 phase:
-                  description: How the command stands.
+                  description: The state of the command.
                   type: string
                   enum:
                     - Pending
@@ -75,7 +75,7 @@ spec:
                     - Succeeded
                     - Failed
                 command:
-                  description: The command that phase is about, with single spaces.
+                  description: The command that `phase` refers to, with its words separated by single spaces.
                   type: string
                 exitCode:
                   description: The exit code of its latest finished run.
@@ -85,7 +85,7 @@ spec:
                   maximum: 9007199254740991
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -128,7 +128,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

@@ -103,19 +103,19 @@ spec:
                     - maxReplicas
                   properties:
                     minReplicas:
-                      description: The fewest Pods. By default 1.
+                      description: The minimum number of Pods. By default 1.
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 1000
                     maxReplicas:
-                      description: The most Pods.
+                      description: The maximum number of Pods.
                       type: integer
                       format: int64
                       minimum: 1
                       maximum: 1000
                     targetCPUPercent:
-                      description: The use to aim for, of resources.requests.cpu. By default 70.
+                      description: The target CPU use, as a percentage of resources.requests.cpu. By default 70.
                       type: integer
                       format: int64
                       minimum: 1
@@ -131,17 +131,17 @@ spec:
                   minimum: 1
                   maximum: 65535
                 healthPath:
-                  description: A Pod gets traffic while a GET of this path succeeds. Without it, while the port is open.
+                  description: The path of the readiness probe. Without it, a Pod is ready while its port is open.
                   type: string
                   maxLength: 1024
                   pattern: ^\/[!-~]*$
                 livenessPath:
-                  description: The container is restarted when a GET of this path fails for 30 seconds.
+                  description: The path of the liveness probe. The container is restarted when it has failed for 30 seconds.
                   type: string
                   maxLength: 1024
                   pattern: ^\/[!-~]*$
                 startupSeconds:
-                  description: The container is restarted if it takes longer than this to answer at first. With livenessPath, 300 by default.
+                  description: How long the container may take to start answering before it is restarted. With livenessPath, the default is 300.
                   type: integer
                   format: int64
                   minimum: 1
@@ -175,7 +175,7 @@ spec:
                               - key
                             properties:
                               name:
-                                description: Its name, in the Website's namespace.
+                                description: Its name, in the same namespace.
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -195,7 +195,7 @@ spec:
                               - key
                             properties:
                               name:
-                                description: Its name, in the Website's namespace.
+                                description: Its name, in the same namespace.
                                 type: string
                                 maxLength: 253
                                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -241,7 +241,7 @@ spec:
                           - name
                         properties:
                           name:
-                            description: Its name, in the Website's namespace.
+                            description: Its name, in the same namespace.
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -255,7 +255,7 @@ spec:
                           - name
                         properties:
                           name:
-                            description: Its name, in the Website's namespace.
+                            description: Its name, in the same namespace.
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -263,7 +263,7 @@ spec:
                             description: Whether the container may start without it.
                             type: boolean
                       prefix:
-                        description: Put before each key.
+                        description: A prefix for each variable's name.
                         type: string
                         maxLength: 253
                         pattern: ^[-._a-zA-Z][-._a-zA-Z0-9]*$
@@ -280,7 +280,7 @@ spec:
                       - path
                     properties:
                       path:
-                        description: The folder that gets a file for each key, or with key, the one file.
+                        description: The folder in which each key becomes a file. If `key` is set, it is the path of that one file.
                         type: string
                         maxLength: 1024
                         pattern: ^(\/[^/:]+)+\/?$
@@ -306,7 +306,7 @@ spec:
                   x-kubernetes-list-map-keys:
                     - path
                 scratchFolders:
-                  description: Folders that start empty, take writes from any user, and go with the Pod.
+                  description: Temporary folders that start empty, are writable by any user, and are deleted with the Pod.
                   type: array
                   maxItems: 20
                   items:
@@ -324,7 +324,7 @@ spec:
                       - name
                     properties:
                       name:
-                        description: Its name, in the Website's namespace.
+                        description: Its name, in the same namespace.
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -336,7 +336,7 @@ spec:
                           - PostgresCluster
                           - DatabaseAccess
                       prefix:
-                        description: 'How its variables begin: CACHE gives CACHE_URL and so on. By default DATABASE.'
+                        description: 'The prefix of its environment variables: CACHE gives CACHE_URL and so on. By default DATABASE.'
                         type: string
                         maxLength: 40
                         pattern: ^[A-Z]([A-Z0-9_]*[A-Z0-9])?$
@@ -373,10 +373,10 @@ spec:
                       minimum: 1
                       maximum: 2147483647
                     snapshot:
-                      description: First takes a DatabaseSnapshot of each bound SQL DatabaseClaim, or on a shared server notes the time.
+                      description: Takes a DatabaseSnapshot of each SQL DatabaseClaim in `databases` before the migration. For a claim on a shared server, it records the time to restore to instead.
                       type: boolean
                     keepSnapshots:
-                      description: How many of those stay for each claim once a migration has succeeded. By default 3.
+                      description: How many of those snapshots to keep for each claim once a migration has succeeded. By default 3.
                       type: integer
                       format: int64
                       minimum: 1
@@ -466,7 +466,7 @@ spec:
                       - name
                     properties:
                       name:
-                        description: Its name, in the Website's namespace.
+                        description: Its name, in the same namespace.
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -530,7 +530,7 @@ spec:
                       message: keys must match ^([a-z0-9]([-.a-z0-9]*[a-z0-9])?\/)?[A-Za-z0-9]([-.\w]{0,61}[A-Za-z0-9])?$
                   maxProperties: 50
                 tolerations:
-                  description: Taints that the Pods put up with.
+                  description: The node taints that the Pods tolerate.
                   type: array
                   maxItems: 20
                   items:
@@ -573,7 +573,7 @@ spec:
                   maxLength: 253
                   pattern: ^([a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?\.)*[a-z]([-a-z0-9]{0,61}[a-z0-9])?$
                 hosts:
-                  description: Several names, with or without host. Each may be a wildcard, such as *.shop.example.com.
+                  description: More DNS names, in addition to `host` or instead of it. Each may be a wildcard, such as *.shop.example.com.
                   type: array
                   maxItems: 15
                   items:
@@ -609,7 +609,7 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 ingressAnnotations:
-                  description: Annotations for the Ingress, of those that the platform team allows.
+                  description: Annotations for the Ingress. Only those that the platform team allows may be used.
                   type: object
                   additionalProperties:
                     type: string
@@ -661,7 +661,7 @@ spec:
                   minimum: -9007199254740991
                   maximum: 9007199254740991
                 replicas:
-                  description: How many Pods there are, of any spec.
+                  description: The total number of Pods, including those of an earlier spec.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -670,12 +670,12 @@ spec:
                   description: The label selector of the Pods, for autoscalers.
                   type: string
                 hosts:
-                  description: The hosts that it has, which no other namespace's Website can take.
+                  description: The hosts that this Website has reserved. A Website in another namespace cannot use them.
                   type: array
                   items:
                     type: string
                 credentials:
-                  description: The credentials that its Pods have. A rotation waits for those before it ends them.
+                  description: The database credentials that its Pods are using. A rotation waits for the Pods to be replaced before it revokes them.
                   type: array
                   items:
                     type: object
@@ -699,7 +699,7 @@ spec:
                     - phase
                   properties:
                     run:
-                      description: Counts the Website's migrations.
+                      description: The sequence number of this migration.
                       type: integer
                       format: int64
                       minimum: -9007199254740991
@@ -711,7 +711,7 @@ spec:
                       description: The image that it runs.
                       type: string
                     phase:
-                      description: How far it is.
+                      description: The state of the migration.
                       type: string
                       enum:
                         - Snapshotting
@@ -751,7 +751,7 @@ spec:
                                 description: True, so that the restored copy serves as soon as it is ready.
                                 type: boolean
                     restorePoints:
-                      description: In place of a snapshot, for each database on a shared server.
+                      description: A restore point for each database on a shared server, which gets no snapshot.
                       type: array
                       items:
                         type: object
@@ -774,14 +774,14 @@ spec:
                                 format: date-time
                                 pattern: ^[\d-]{10}T[\d:]{8}(\.\d+)?Z$
                     log:
-                      description: The end of a failed migration's log, without what looks like a secret.
+                      description: The end of a failed migration's log, with anything that looks like a secret removed.
                       type: string
                     succeededId:
                       description: The id of the last migration that succeeded, which is not run again.
                       type: string
                 observedGeneration:
                   default: -1
-                  description: The metadata.generation that this status speaks of; -1 until a controller has seen the object.
+                  description: The metadata.generation that this status describes; -1 until a controller has seen the object.
                   type: integer
                   format: int64
                   minimum: -9007199254740991
@@ -824,7 +824,7 @@ spec:
                         type: string
                         format: date-time
                       observedGeneration:
-                        description: The generation that the condition speaks of.
+                        description: The metadata.generation for which the condition was set.
                         type: integer
                         format: int64
                         minimum: 0

@@ -13,7 +13,7 @@ export function reasonsPage(): string {
   return [
     '# Reasons',
     '',
-    'The reasons in the conditions of a DatabaseClaim, DatabaseClass or DatabaseSnapshot.',
+    'These reasons appear in the conditions of a DatabaseClaim, DatabaseClass, DatabaseSnapshot or DatabaseAccess.',
     '',
     '## A person must act',
     '',

@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { Agent, ProxyAgent, type Dispatcher } from 'undici';
 import type { Connection } from './connection.ts';
@@ -69,7 +70,7 @@ export function createTransport({ connection, userAgent, beforeWrite, onRequest 
     const uri = connection.proxyUrl;
     return uri
       ? new ProxyAgent({ ...POOL, uri, requestTls: tls, proxyTls: PROBES })
-      : new Agent({ ...POOL, connect: { ...tls, ...PROBES } });
+      : new Agent({ ...POOL, connect: { ...tls, ...PROBES, secureContext: createSecureContext(tls) } });
   }
 
   async function renew(): Promise<Session> {

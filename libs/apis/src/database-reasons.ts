@@ -98,7 +98,7 @@ export const DATABASE_REASONS = {
   Holder: informs('This Kubernetes cluster manages the database'),
   CreateInFlight: informs('A request to create the database got no reply, and AWS may still act on it'),
   DeleteInFlight: informs(
-    'A request to delete a database of this name got no reply, so the claim waits in case AWS still acts on it',
+    'Chandler waits, because an unanswered request to delete a database or snapshot of this name may still reach AWS',
   ),
   Deleting: informs('The database or snapshot is being deleted'),
   Unavailable: informs('The database takes no connections for a moment, as during a reboot'),

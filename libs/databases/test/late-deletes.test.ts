@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { finalizeSnapshot, reconcileSnapshot } from '../src/features/snapshots/requests.ts';
 import { AwsError } from '../src/model/aws-error.ts';
 import { startInstallation } from './installation.ts';
 import { TARGETS } from './lifecycle.ts';
 
 /** The next delete times out on its way. Returns what makes it arrive after all. */
-function holdUpNextDelete(claim) {
-  const provider = claim.provider();
+function holdUpNextDelete(claim, provider = claim.provider()) {
   let request;
   provider.delete = (...args) => {
     delete provider.delete;
@@ -37,7 +37,7 @@ describe.for(TARGETS.filter(({ backend }) => !backend.shared))('a delete without
 
     expect(next.condition('Synced')).toMatchObject({
       reason: 'DeleteInFlight',
-      message: expect.stringContaining('at 2030-01-01T00:20:00Z'),
+      message: expect.stringContaining('until 2030-01-01T00:20:00Z'),
     });
     expect(await arrive()).toBe('not-found');
     await it.wait('5m');
@@ -97,4 +97,28 @@ test("a late delete cannot reach an Aurora cluster's next instances, although th
   holdUpNextDelete(claim);
   await claim.remove();
   expect((await claim.reapply()).reason()).toBe('DeleteInFlight');
+});
+
+test.for([
+  ['waits if the request to delete the last one got no answer', true, 'DeleteInFlight'],
+  ['is taken at once otherwise', false, 'Pending'],
+])('a new DatabaseSnapshot of an old name %s', async ([, heldUp, reason]) => {
+  const it = startInstallation();
+  const claim = await it.withRow();
+  const { installation, ports } = it.world;
+  const object = {
+    metadata: { namespace: 'shop', name: 'nightly' },
+    spec: { claimName: 'db', deletionPolicy: 'Delete' },
+  };
+  const request = { object, claim: claim.object, installation, ports };
+  claim.takeSnapshot((await reconcileSnapshot(request)).status.snapshotName);
+  object.status = (await reconcileSnapshot(request)).status;
+  if (heldUp) holdUpNextDelete(claim, claim.provider().snapshots);
+
+  while (await finalizeSnapshot(request).catch(() => true)) await it.round();
+  object.status = undefined;
+
+  expect([await claim.snapshots(), (await reconcileSnapshot(request)).reason]).toEqual([[], reason]);
+  await it.wait('20m');
+  expect((await reconcileSnapshot(request)).reason).toBe('Pending');
 });

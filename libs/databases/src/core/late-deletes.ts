@@ -1,6 +1,6 @@
-// AWS takes no preconditions, and finds a database by its name. So a request to delete one that is held up on its way
-// would delete whichever database has that name when it arrives. The record notes each such request until AWS has
-// answered it, and the name is not used again until AWS would refuse an unanswered one as too old.
+// AWS takes no preconditions, and finds a database or snapshot by its name. So a request to delete one, if it is held up
+// on its way, would delete whichever has that name when it arrives. The record notes each such request until AWS has
+// answered it. If no answer comes, the name is not used again until AWS would refuse the request as too old.
 import { AwsError } from '../model/aws-error.ts';
 import { planned } from '../model/errors.ts';
 import { timestampOf } from '../model/intervals.ts';
@@ -24,28 +24,41 @@ export function harmsIfLate(situation: Situation, role: Role, write: Write): boo
   return !write.deletion.finalSnapshot || traits.deletesInParts === true;
 }
 
-/** Sends a delete with a note of it in the record. The note stays if no answer comes, or if this process dies. */
-export async function sendNoted<Reply>(run: Run, identifier: string, send: () => Promise<Reply>): Promise<Reply> {
+/** Sends a delete once it has been noted. The note stays if no answer comes, or if this process dies. */
+export async function sendNoted<Reply>(
+  send: () => Promise<Reply>,
+  { note, withdraw }: Record<'note' | 'withdraw', () => Promise<unknown>>,
+): Promise<Reply> {
+  await note();
+  const reply = await send().catch(async (error: unknown) => {
+    if (error instanceof AwsError && (error.wasRead || error.fault !== 'transient')) await withdraw();
+    throw error;
+  });
+  await withdraw();
+  return reply;
+}
+
+/** `sendNoted` for one of a claim's databases. */
+export function deleteNoted<Reply>(run: Run, identifier: string, send: () => Promise<Reply>): Promise<Reply> {
   const { installation, record } = run.situation;
   const now = run.ports.now();
   const earlier = (record?.unansweredDeletes ?? []).filter(({ until }) => until > now);
-  const note = (notes: typeof earlier): Promise<undefined> =>
-    run.save({ ...planned(record), unansweredDeletes: notes.length > 0 ? notes : undefined });
-
   const others = earlier.filter((each) => each.identifier !== identifier);
-  await note([...others, { identifier, until: now + installation.requestLifetimeMs }]);
-  const reply = await send().catch(async (error: unknown) => {
-    if (error instanceof AwsError && (error.wasRead || error.fault !== 'transient')) await note(earlier);
-    throw error;
+  const save = (notes: typeof earlier): Promise<undefined> =>
+    run.save({ ...planned(record), unansweredDeletes: notes.length > 0 ? notes : undefined });
+  return sendNoted(send, {
+    note: () => save([...others, { identifier, until: now + installation.requestLifetimeMs }]),
+    withdraw: () => save(earlier),
   });
-  await note(earlier);
-  return reply;
+}
+
+export function deleteInFlight(name: string, until: number): Refusal {
+  const message = `AWS did not answer an earlier request to delete ${name}, and could still carry it out. Chandler waits until ${String(timestampOf(until))}, and then goes on by itself`;
+  return { reason: 'DeleteInFlight', message };
 }
 
 /** Why no claim may rely on a database of this name just yet. */
 export function lateDeleteRefusal({ record, now }: Situation, identifier: string): Refusal | undefined {
   const note = record?.unansweredDeletes?.find((each) => each.identifier === identifier && each.until > now);
-  if (!note) return undefined;
-  const message = `AWS did not answer an earlier request to delete ${identifier}, and could still carry it out. The claim goes on by itself at ${String(timestampOf(note.until))}`;
-  return { reason: 'DeleteInFlight', message };
+  return note && deleteInFlight(identifier, note.until);
 }

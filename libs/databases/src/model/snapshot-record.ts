@@ -18,5 +18,7 @@ export const SnapshotRecord = z.object({
   databaseName: z.string().optional(),
   /** The cluster and the UID of the object that asked for it. */
   askedBy: z.object({ cluster: z.string(), uid: z.string() }).optional(),
+  /** Set if a request to delete it got no answer. AWS could carry that out until then. */
+  unansweredDeleteUntil: z.number().optional(),
 });
 export type SnapshotRecord = z.output<typeof SnapshotRecord>;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DatabaseClaim, DatabaseClass, DatabaseSnapshot } from '@chandler/apis';
 import { findCondition } from '@chandler/kube';
 import { shouldHold } from '../../core/holder.ts';
+import { deleteInFlight, sendNoted } from '../../core/late-deletes.ts';
 import { backendAt, withBackend } from '../../core/placement.ts';
 import type { Snapshot } from '../../model/database.ts';
 import { timestampOf } from '../../model/intervals.ts';
@@ -41,6 +42,9 @@ function idOf({ object: { metadata }, installation }: SnapshotRequest): ClaimId 
 export async function reconcileSnapshot(request: SnapshotRequest): Promise<SnapshotStanding> {
   const { records } = request.ports;
   const stored = await records.readSnapshot(idOf(request));
+  const { name = '', unansweredDeleteUntil: until = 0 } = stored.record ?? {};
+  if (until > request.ports.now())
+    return { ...deleteInFlight(name, until), status: { phase: 'Pending', snapshotName: undefined } };
   const record = stored.record?.state === 'deleted' ? undefined : stored.record;
   const found = record && (await find(record, request));
   if (!record || !found) {
@@ -164,8 +168,14 @@ export async function finalizeSnapshot(request: SnapshotRequest): Promise<Snapsh
 
   const found = await find(record, request);
   if (found && deletionPolicy === 'Retain') return undefined;
-  if (found?.status === 'available' || found?.status === 'failed')
-    await snapshotsAt(record, request).delete(record.name, signal);
+  if (found?.status === 'available' || found?.status === 'failed') {
+    const noted = { ...record, unansweredDeleteUntil: ports.now() + installation.requestLifetimeMs };
+    let over = version;
+    await sendNoted(() => snapshotsAt(record, request).delete(record.name, signal), {
+      note: async () => (over = await ports.records.writeSnapshot(id, noted, version)),
+      withdraw: () => ports.records.writeSnapshot(id, record, over),
+    });
+  }
   if (found || (claim && source.jobs.snapshots?.task.name === record.name)) {
     return { reason: 'Deleting', message: `Deleting ${record.name}`, status: { phase: 'Deleting' } };
   }

@@ -70,6 +70,33 @@ describe('a rename', () => {
     expect([again.secret(), back.reason()]).toEqual([secret, 'Moved']);
   });
 
+  test.for([
+    ['the old claim stays', false],
+    ['the revert is reverted', true],
+  ])('is undone although the operator crashes at any write, and %s', async ([, again]) => {
+    for (let at = 0, crashed = true; crashed; at++) {
+      const { it, old, claim } = await renamed(production);
+      const secret = claim.secret();
+      await old.remove();
+      await claim.remove();
+
+      let last = it.apply(production, { name: 'old' });
+      it.shared.crash = { at: it.shared.writes.length + at, lands: true };
+      await it.round();
+      crashed = !it.shared.crash;
+      it.shared.crash = undefined;
+      if (again) {
+        last.terminate();
+        last = it.apply({ ...production, ...fromOld });
+      }
+      await it.settle();
+      await it.wait('8d');
+
+      expect([last.reason(), last.secret()], `write ${at}`).toEqual(['Provisioned', secret]);
+      expect([last.contents().rows, last.databases().length]).toEqual([['precious'], 1]);
+    }
+  });
+
   test('in staging, after the old database has gone, restores its final snapshot', async () => {
     const it = startInstallation();
     await (await it.withRow({}, { name: 'old' })).remove();

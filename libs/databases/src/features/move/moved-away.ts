@@ -3,6 +3,7 @@ import { keyOf } from '@chandler/kube';
 import { shouldHold } from '../../core/holder.ts';
 import { mismatch } from '../../core/placement.ts';
 import { credentialsOf, secretRevisionOf, workingLogin } from '../../core/secret.ts';
+import { Outdated } from '../../model/errors.ts';
 import type { ClaimRef } from '../../model/names.ts';
 import type { Stored } from '../../model/ports.ts';
 import { servingOf, unlessDeleted, type ClaimRecord } from '../../model/record.ts';
@@ -17,7 +18,8 @@ import { takeOver } from './transfer.ts';
 const MAX_HOPS = 8;
 
 /** The record of the claim in this namespace that has the database now. */
-const PRESENT = new Finding<Stored<ClaimRecord> & { ref: ClaimRef }>();
+type Present = Stored<ClaimRecord> & { ref: ClaimRef };
+const PRESENT = new Finding<Present>();
 
 type Pointer = NonNullable<ClaimRecord['movedTo']>;
 
@@ -32,18 +34,28 @@ export function planMovedAway(situation: Situation, record: ClaimRecord, pointer
     progressing('Moving', 'Following the database', wasReady(situation), next);
   if (!present) return moving(step('follow-move', 'read', (run) => follow(pointer, run)));
 
-  const arrived = Object.values(present.record?.resources ?? {}).some(
-    (each) => each.incarnation === servingOf(record).incarnation,
-  );
-  if (!pointer.complete && !arrived && !present.record?.movedTo) {
+  const moveBack = (): Plan =>
+    moving(
+      step('move-back', 'claim', (run) => run.ports.mutex.run('moves', () => takeOver(present.ref, present, run))),
+    );
+  const mayHave = (theirs: ClaimRecord): boolean => {
+    const asIfOwn = { ...situation, record: { ...theirs, movedTo: undefined } };
+    return present.ref.namespace === id.namespace && !mismatch(asIfOwn) && shouldHold(asIfOwn);
+  };
+
+  if (!pointer.complete && !hasArrived(id, record, present.record)) {
     // The move was cut short. If its claim has gone, nobody will finish it.
     const abandoned = successors.length === 0 && record.holder === situation.installation.cluster;
     if (!abandoned)
       return refused({ reason: 'Moving', message: `The database is moving to ${keyOf(pointer)}` }, wasReady(situation));
-    return moving(save('unfreeze', { ...record, movedTo: undefined }, { intent: 'claim' }));
+    return moving(
+      step('unfreeze', 'claim', (run) => run.ports.mutex.run('moves', () => unfreeze(record, pointer, run))),
+    );
   }
 
   const theirs = present.record;
+  // The way back was cut short, after its first write.
+  if (theirs?.movedTo?.complete === false && keyOf(theirs.movedTo) === keyOf(id) && mayHave(theirs)) return moveBack();
   if (!theirs || theirs.movedTo || pointer.adopted || present.ref.namespace !== id.namespace) {
     const message =
       'The database has gone to another claim, and its credentials end. Delete this claim, which deletes nothing; a new one needs another name';
@@ -51,11 +63,7 @@ export function planMovedAway(situation: Situation, record: ClaimRecord, pointer
   }
   const asIfOwn = { ...situation, record: theirs };
   const { phase } = servingOf(theirs).life;
-  if ((phase === 'waiting' || phase === 'retained') && !mismatch(asIfOwn) && shouldHold(asIfOwn)) {
-    return moving(
-      step('move-back', 'claim', (run) => run.ports.mutex.run('moves', () => takeOver(present.ref, present, run))),
-    );
-  }
+  if ((phase === 'waiting' || phase === 'retained') && mayHave(theirs)) return moveBack();
   // Its snapshots are then offered as this claim's own.
   if (phase === 'deleted') return moving(save('inherit-tombstone', theirs, { intent: 'claim' }));
 
@@ -80,7 +88,28 @@ export function planMovedAway(situation: Situation, record: ClaimRecord, pointer
   };
 }
 
+/** Whether the move out of this claim's `frozen` record has made its second write. */
+function hasArrived(id: ClaimRef, frozen: ClaimRecord, theirs: ClaimRecord | undefined): boolean {
+  if (!theirs) return false;
+  const { incarnation, formerClaims = [] } = servingOf(frozen);
+  const same = Object.values(theirs.resources).find((each) => each.incarnation === incarnation);
+  if (!theirs.movedTo) return same !== undefined;
+  // One that points here may be left from an earlier move. Each move adds a former claim.
+  return keyOf(theirs.movedTo) !== keyOf(id) || (same?.formerClaims ?? []).length > formerClaims.length;
+}
+
+/** A move that was under way may have made its second write since. */
+async function unfreeze(record: ClaimRecord, pointer: Pointer, run: Run): Promise<undefined> {
+  const present = await presentOf(pointer, run);
+  if (hasArrived(run.situation.id, record, present.record)) throw new Outdated('the database has moved meanwhile');
+  return run.save({ ...record, movedTo: undefined });
+}
+
 async function follow(pointer: Pointer, run: Run): Promise<undefined> {
+  run.found(PRESENT, await presentOf(pointer, run));
+}
+
+async function presentOf(pointer: Pointer, run: Run): Promise<Present> {
   const { id } = run.situation;
   let ref: ClaimRef = pointer;
   let stored = await run.ports.records.read(ref);
@@ -90,7 +119,7 @@ async function follow(pointer: Pointer, run: Run): Promise<undefined> {
     ref = next;
     stored = await run.ports.records.read(ref);
   }
-  run.found(PRESENT, { ...stored, ref: { namespace: ref.namespace, name: ref.name } });
+  return { ...stored, ref: { namespace: ref.namespace, name: ref.name } };
 }
 
 /** What the Secret of a claim that has been renamed is to hold. */

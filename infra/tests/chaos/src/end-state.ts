@@ -1,16 +1,20 @@
-import { DATABASE_GROUP, DatabaseClaim, DatabaseSnapshot, Website } from '@chandler/apis';
+import { DatabaseAccess, DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website } from '@chandler/apis';
 import { CATALOGUE, createKvClient, RecordStore, servingOf, sql, type ClaimRecord } from '@chandler/databases';
 import { Deployment, keyOf, PodDisruptionBudget, Secret, Service } from '@chandler/kube';
-import type { RegionControls } from '@chandler/local-cloud';
+import { hostedDatabases, inspect, rowsSetAside, tryOthersDatabases } from './applications/inspect.ts';
+import { credentialsIn, entriesOf } from './applications/rows.ts';
+import { databasesIn, snapshotsIn } from './aws-state.ts';
 import { INSTALLATION, REGION_WITH_ENGINES, REGIONS, type Installation } from './installation/installation.ts';
-import type { EndDatabase, EndRecord, EndSecret, EndState } from './record.ts';
-import type { Claim } from './tenants/claim.ts';
+import type { EndRecord, EndSecret, EndState, Observed } from './record.ts';
+import type { Tenants } from './tenants/tenants.ts';
 
-/** What the cluster and AWS hold now. */
-export async function observe({ cluster: { kube }, cloud }: Installation): Promise<Omit<EndState, 'records'>> {
+/** What the cluster, AWS and the applications' databases hold now. */
+export async function observe({ cluster: { kube }, cloud }: Installation, tenants: Tenants): Promise<Observed> {
   const ours = { labelSelector: 'app.kubernetes.io/managed-by' };
-  const [claims, snapshots, websites, deployments, services, budgets, secrets] = await Promise.all([
+  const [classes, claims, accesses, snapshots, websites, deployments, services, budgets, stored] = await Promise.all([
+    kube.list(DatabaseClass),
     kube.list(DatabaseClaim),
+    kube.list(DatabaseAccess),
     kube.list(DatabaseSnapshot),
     kube.list(Website),
     kube.list(Deployment),
@@ -19,22 +23,31 @@ export async function observe({ cluster: { kube }, cloud }: Installation): Promi
     kube.list(Secret),
   ]);
   const regions = [...REGIONS, REGION_WITH_ENGINES].map((region) => cloud.region({ region }));
+  const secrets = await Promise.all(stored.map(opened));
   return {
-    ...{ claims, snapshots, websites, deployments, services, budgets },
-    secrets: await Promise.all(secrets.map(opened)),
+    ...{ classes, claims, accesses, snapshots, websites, deployments, services, budgets, secrets },
+    applications: await Promise.all(tenants.applications.map((application) => inspect(application, secrets))),
     databases: regions.flatMap(databasesIn),
-    awsSnapshots: regions.flatMap((aws) => [
-      ...aws.snapshots().flatMap((it) => (it.Status === 'available' ? String(it.DBSnapshotIdentifier) : [])),
-      ...aws.cacheSnapshots().flatMap((it) => (it.SnapshotStatus === 'available' ? String(it.SnapshotName) : [])),
-    ]),
+    awsSnapshots: regions.flatMap(snapshotsIn),
   };
 }
 
-export async function readRecords({ vault }: Installation, claims: Claim[]): Promise<EndState['records']> {
+/** Adds what is looked at only once, when the services have stopped. */
+export async function complete({ vault, cloud }: Installation, tenants: Tenants, seen: Observed): Promise<EndState> {
   const kv = createKvClient({ address: vault.url, mount: 'secret', auth: vault, timeoutMs: 60_000 });
   const store = new RecordStore(kv, INSTALLATION, CATALOGUE);
-  const read = claims.map(async ({ ref }) => [keyOf(ref), gistOf((await store.read(ref)).record)] as const);
-  return Object.fromEntries(await Promise.all(read));
+  const records = tenants.claims.map(async ({ ref }) => [keyOf(ref), gistOf((await store.read(ref)).record)] as const);
+  const setAside = tenants.applications.map(
+    async (it) => [it.namespace, await rowsSetAside((await store.read(it.ref())).record, cloud.ca)] as const,
+  );
+  const real = seen.secrets.filter(({ claim }) => !REGIONS.some((namespace) => claim.startsWith(`${namespace}/`)));
+  return {
+    ...seen,
+    records: Object.fromEntries(await Promise.all(records)),
+    rowsSetAside: Object.fromEntries(await Promise.all(setAside)),
+    hosted: await hostedDatabases(real),
+    loginsElsewhere: await tryOthersDatabases(real),
+  };
 }
 
 function gistOf(record: ClaimRecord | undefined): EndRecord | undefined {
@@ -44,39 +57,9 @@ function gistOf(record: ClaimRecord | undefined): EndRecord | undefined {
   return { state: life.phase, password: master.password, earlier };
 }
 
-async function opened({ metadata, data = {} }: Secret): Promise<EndSecret> {
-  const entries = Object.fromEntries(Object.entries(data).map(([key, value]) => [key, atob(value)]));
-  const claim = keyOf(metadata).replace(/-credentials$/, '');
-  if (metadata.namespace !== REGION_WITH_ENGINES) return { claim, entries };
-  const { type, host = '', port, username = '', password = '', database, 'ca.crt': ca = '' } = entries;
-  const engine = type === 'redis' ? 'redis' : 'postgres';
-  const { kind } = await sql.tryLogin({ engine, host, port: Number(port), username, password, database, ca });
-  return { claim, entries, loggedIn: kind === 'accepted' };
-}
-
-function databasesIn(aws: RegionControls): EndDatabase[] {
-  function described(
-    identifier = '',
-    tags: { Key?: string; Value?: string }[] = [],
-    at: { Address?: string; Port?: number } = {},
-  ): EndDatabase {
-    const tag = (name: string): string | undefined =>
-      tags.find(({ Key }) => Key === `${DATABASE_GROUP}/${name}`)?.Value;
-    const { username, passwords } = aws.loginOf(identifier);
-    return {
-      claim: [tag('namespace'), tag('claim')].join('/'),
-      identifier,
-      endpoint: [at.Address, at.Port].join(':'),
-      username,
-      passwords,
-    };
-  }
-  return [
-    ...aws.instances().map((it) => ({
-      ...described(it.DBInstanceIdentifier, it.TagList, it.Endpoint),
-      storageGB: it.AllocatedStorage,
-      protected: it.DeletionProtection,
-    })),
-    ...aws.groups().map((it) => described(it.ReplicationGroupId, it.TagList, it.NodeGroups?.[0]?.PrimaryEndpoint)),
-  ];
+async function opened(secret: Secret): Promise<EndSecret> {
+  const entries = entriesOf(secret);
+  const claim = keyOf(secret.metadata).replace(/-credentials$/, '');
+  if (secret.metadata.namespace !== REGION_WITH_ENGINES) return { claim, entries };
+  return { claim, entries, loggedIn: (await sql.tryLogin(credentialsIn(entries))).kind === 'accepted' };
 }

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { readSettings } from '@chandler/controller';
 import * as z from 'zod';
 import { findingsOf } from './checks/checks.ts';
-import { figuresOf } from './figures.ts';
+import { figuresOf, unexercised } from './figures.ts';
 import { planFor } from './plan.ts';
 import { run } from './run.ts';
 
-const OBJECTS = 200;
+const OBJECTS = 120;
 const FINDINGS_SHOWN = 10;
 
 const Settings = z.object({
@@ -21,15 +21,17 @@ async function passes(seed: number): Promise<boolean> {
   const say = (line: string): void => {
     console.log(`seed ${seed}, ${Math.round((Date.now() - startedAt) / 1000)} s: ${line}`);
   };
-  const result = await run(await planFor(seed, OBJECTS), { say });
-  const failed = Object.entries(findingsOf(result.record));
-  say(`${failed.length === 0 ? 'passed' : 'FAILED'} ${JSON.stringify(figuresOf(result))}`);
+  const { record, settledMs } = await run(await planFor(seed, OBJECTS), { say });
+  const findings = { ...findingsOf(record), unexercised: unexercised(record) };
+  const failed = Object.entries(findings).filter(([, found]) => found.length > 0);
+  const figures = { secondsToSettle: Math.round(settledMs / 1000), ...figuresOf(record) };
+  say(`${failed.length === 0 ? 'passed' : 'FAILED'} ${JSON.stringify(figures)}`);
   if (failed.length === 0) return true;
 
-  for (const [check, findings] of failed)
-    console.log([`${check}: ${findings.length}`, ...findings.slice(0, FINDINGS_SHOWN)].join('\n  '));
+  for (const [check, found] of failed)
+    console.log([`${check}: ${found.length}`, ...found.slice(0, FINDINGS_SHOWN)].join('\n  '));
   const path = join(await mkdtemp(join(tmpdir(), 'chaos-record-')), `seed-${seed}.json`);
-  await writeFile(path, JSON.stringify(result.record));
+  await writeFile(path, JSON.stringify(record));
   say(`all that was recorded is in ${path}`);
   return false;
 }

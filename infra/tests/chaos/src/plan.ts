@@ -1,5 +1,8 @@
 import * as fc from 'fast-check';
+import { EPISODES, type EpisodeName } from './applications/episodes.ts';
+import { HOMES, suits } from './applications/homes.ts';
 import { FAULTS, type FaultName } from './faults/faults.ts';
+import { REGIONS } from './installation/installation.ts';
 import { CLAIM_MOVES } from './tenants/claim-moves.ts';
 import { WEBSITE_MOVES } from './tenants/website-moves.ts';
 
@@ -20,7 +23,18 @@ export interface Script<Name> {
   moves: Planned<Name>[];
 }
 
+export interface ApplicationScript {
+  namespace: string;
+  episode: Planned<EpisodeName>;
+  rotateAt: number;
+  changeLoginsAt: number;
+}
+
 export interface Plan {
+  applications: ApplicationScript[];
+  editClassesAt: number;
+  /** For each class, when a claim that has served is deleted. So no seed misses a kind of deletion. */
+  deletionsAt: number[];
   claims: Script<keyof typeof CLAIM_MOVES>[];
   /** Claims whose engines really run. They are rotated, and never deleted. */
   rotated: Script<keyof typeof CLAIM_MOVES>[];
@@ -60,12 +74,35 @@ function faults(): fc.Arbitrary<Planned<FaultName>[]> {
   return fc.tuple(...lists).map((all) => all.flat().sort((a, b) => a.at - b.at));
 }
 
+/** Every episode is played in every run, each by another application. They begin early, so that they meet the faults. */
+function applications(): fc.Arbitrary<ApplicationScript[]> {
+  const homes = Object.entries(HOMES);
+  const deals = fc
+    .shuffledSubarray(Object.keys(EPISODES) as EpisodeName[], { minLength: homes.length })
+    .filter((names) => homes.every(([, home], place) => suits(String(names[place]), home)));
+  return deals.chain((names) =>
+    fc.tuple(
+      ...homes.map(([namespace], place) =>
+        fc.record({
+          namespace: fc.constant(namespace),
+          episode: fc.record({ name: fc.constant(names[place] as EpisodeName), at: between(0, 2), n }),
+          rotateAt: between(0, ROUNDS - 2),
+          changeLoginsAt: between(0, ROUNDS - 2),
+        }),
+      ),
+    ),
+  );
+}
+
 /** The same seed gives the same plan. How it interleaves with the services' work is up to the machine. */
 export async function planFor(seed: number, objects: number): Promise<Plan> {
   const namesOf = <Moves extends object>(moves: Moves): (keyof Moves)[] => Object.keys(moves) as (keyof Moves)[];
   const early = fc.constant(-1);
   const whenever = fc.oneof(early, between(0, ROUNDS - 1));
   const plans = fc.record({
+    applications: applications(),
+    deletionsAt: exactly(REGIONS.length, between(0, ROUNDS - 2)),
+    editClassesAt: between(0, ROUNDS - 2),
     claims: exactly(
       objects,
       script<keyof typeof CLAIM_MOVES>(
@@ -73,7 +110,7 @@ export async function planFor(seed: number, objects: number): Promise<Plan> {
         whenever,
       ),
     ),
-    rotated: exactly(6, script<keyof typeof CLAIM_MOVES>(['rotate', 'rotate', 'rotate', 'spoilSecret'], early)),
+    rotated: exactly(4, script<keyof typeof CLAIM_MOVES>(['rotate', 'rotate', 'rotate', 'spoilSecret'], early)),
     websites: exactly(objects, script(namesOf(WEBSITE_MOVES), whenever)),
     faults: faults(),
   });

@@ -1,4 +1,4 @@
-import type { DatabaseClaim, DatabaseSnapshot, Website } from '@chandler/apis';
+import type { DatabaseAccess, DatabaseClaim, DatabaseClass, DatabaseSnapshot, Website } from '@chandler/apis';
 import type { Deployment, PodDisruptionBudget, Service } from '@chandler/kube';
 import type { Call } from '@chandler/local-cloud';
 
@@ -20,7 +20,13 @@ export interface RunRecord {
 export interface Life {
   claim: string;
   identifier: string;
+  /** Just before the request that created it, and just after. */
   createdAt: number;
+  appliedAt?: number;
+  /** When the tenant saw it Ready, if it waited for that. */
+  readyAt?: number;
+  /** How long its database is to run on once it is released. */
+  delayMs: number;
   protected: boolean;
   deleted: boolean;
   /** Just before the request that first left it both deleted and unprotected. */
@@ -48,8 +54,11 @@ export interface Write {
   acceptedAt?: number;
 }
 
-export interface EndState {
+/** What is looked at again and again until the run has settled. */
+export interface Observed {
+  classes: DatabaseClass[];
   claims: DatabaseClaim[];
+  accesses: DatabaseAccess[];
   snapshots: DatabaseSnapshot[];
   websites: Website[];
   deployments: Deployment[];
@@ -59,8 +68,44 @@ export interface EndState {
   databases: EndDatabase[];
   /** The names of AWS's manual snapshots that are available. */
   awsSnapshots: string[];
+  applications: EndApplication[];
+}
+
+export interface EndState extends Observed {
+  /** By namespace, the rows in an application's databases that do not serve. */
+  rowsSetAside: Record<string, string[]>;
+  /** The names of the tenants' databases on the shared server. */
+  hosted: string[];
+  /** Each login, tried on the databases of other namespaces. */
+  loginsElsewhere: ForbiddenLogin[];
   /** Vault's, by claim. */
   records: Record<string, EndRecord | undefined>;
+}
+
+export interface ApplicationLog {
+  namespace: string;
+  /** The rows that a database said were saved, in order. An address is `host:port/database`. */
+  rows: { value: string; address: string }[];
+  /** The steps of its story that were played to their end. */
+  done: string[];
+  /** What it waited for in vain. */
+  stuck?: string;
+  /** Whether its Secret is to lead to a rollback's copy. */
+  rolledBack: boolean;
+}
+
+export interface EndApplication extends ApplicationLog {
+  /** The names that are in Git. It uses the first claim. */
+  claims: string[];
+  accesses: string[];
+  /** What each Secret in its namespace reads, if it can. */
+  reads: { name: string; address: string; rows: string[] | undefined }[];
+  endedLogins: ForbiddenLogin[];
+}
+
+export interface ForbiddenLogin {
+  what: string;
+  answer: 'accepted' | 'refused' | 'no-database' | 'unreachable';
 }
 
 export interface EndRecord {
@@ -86,6 +131,12 @@ export interface EndDatabase {
   endpoint: string;
   username: string;
   passwords: readonly string[];
+  aurora?: boolean;
+  tags: Record<string, string>;
+  /** The identifiers of its read replicas, or of a cluster's readers. */
+  replicas: string[];
+  /** Those of its parameter group, once they are in effect. */
+  parameters: Record<string, string>;
   /** These two are RDS's. */
   storageGB?: number;
   protected?: boolean;

@@ -1,14 +1,13 @@
 import { DatabaseClaim } from '@chandler/apis';
 import { findCondition } from '@chandler/kube';
 import { waitFor } from '@chandler/processes';
-import { unconverged } from './checks/convergence.ts';
-import { mismatchedSecrets } from './checks/secrets.ts';
-import { observe, readRecords } from './end-state.ts';
+import { stillAmiss } from './checks/checks.ts';
+import { complete, observe } from './end-state.ts';
 import { install, type Installation } from './installation/installation.ts';
 import type { Plan } from './plan.ts';
-import type { Life, RunRecord } from './record.ts';
+import type { Observed, RunRecord } from './record.ts';
 import { storm } from './storm.ts';
-import { admitTenants } from './tenants/tenants.ts';
+import { admitTenants, type Tenants } from './tenants/tenants.ts';
 
 export interface RunOptions {
   say: (line: string) => void;
@@ -29,7 +28,8 @@ export async function run(plan: Plan, { say, bundles, patienceMs = 40_000 }: Run
   await using stack = new AsyncDisposableStack();
   const installation = await install(stack, bundles);
   const { cluster, replicas } = installation;
-  const { claims, stories } = await admitTenants(installation, plan);
+  const tenants = await admitTenants(installation, plan);
+  const { claims, applications, stories } = tenants;
 
   say(`provisioning, with times stretched by ${installation.slowness}`);
   const early = stories.flat().filter(({ at }) => at < 0);
@@ -41,27 +41,31 @@ export async function run(plan: Plan, { say, bundles, patienceMs = 40_000 }: Run
   };
   await waitFor('most early claims to be Ready', mostlyReady, { timeoutMs: 300_000 });
 
-  await storm(installation, plan.faults, stories, say);
-  const healedAt = Date.now();
-  const lives = claims.flatMap((claim) => claim.lives);
-  const end = await settle(installation, lives, { say, patienceMs });
+  const over = new AbortController();
+  const writing = applications.map((application) => application.keepWriting(over.signal));
+  const healedAt = await storm(installation, plan.faults, stories, say).finally(() => {
+    over.abort();
+  });
+  await Promise.all(writing);
+  const seen = await settle(installation, tenants, { say, patienceMs });
   const settledMs = Date.now() - healedAt;
 
   await Promise.all([...replicas.running].map((replica) => replicas.stop(replica, 'SIGTERM')));
-  const records = await readRecords(installation, claims);
-  return { record: { lives, end: { ...end, records }, ...recorded(installation) }, settledMs };
+  const end = await complete(installation, tenants, seen);
+  return { record: { lives: claims.flatMap((claim) => claim.lives), end, ...recorded(installation) }, settledMs };
 }
 
 /** Waits for as long as fewer and fewer things are amiss, so that a slow machine fails nothing and a stuck run ends. */
 async function settle(
   installation: Installation,
-  lives: Life[],
+  tenants: Tenants,
   { say, patienceMs }: Required<Omit<RunOptions, 'bundles'>>,
-): ReturnType<typeof observe> {
+): Promise<Observed> {
+  const lives = tenants.claims.flatMap((claim) => claim.lives);
   let best = { amiss: Infinity, at: 0 };
   for (;;) {
-    const end = await waitFor('a look at the cluster', () => observe(installation));
-    const amiss = unconverged({ lives, end }).length + mismatchedSecrets({ end }).length;
+    const end = await waitFor('a look at the cluster', () => observe(installation, tenants));
+    const amiss = stillAmiss({ lives, end }).length;
     if (amiss < best.amiss) {
       best = { amiss, at: Date.now() };
       say(`${amiss} things to settle`);
@@ -74,7 +78,7 @@ async function settle(
 function recorded({ network, cloud, replicas, spans, redis }: Installation): Omit<RunRecord, 'lives' | 'end'> {
   const { writes } = network;
   const stored = writes.flatMap(({ to, body }) =>
-    to === 'vault' ? [...body.matchAll(/"(?:password|nextPassword)":"([^"]+)"/g)].map((match) => match[1]) : [],
+    to === 'vault' ? [...body.matchAll(/"(?:password|nextPassword)":"([^"]{2,})"/g)].map((match) => match[1]) : [],
   );
   const sent = cloud.calls.map(({ params }) => params.MasterUserPassword ?? params.AuthToken);
   const objects = writes.filter(({ to, path }) => to === 'kubernetes' && !path.includes('/secrets/'));

@@ -4,13 +4,13 @@ import type { Installation } from './installation/installation.ts';
 import { ROUND_MS, ROUNDS, type Plan } from './plan.ts';
 import type { Story } from './tenants/tenants.ts';
 
-/** Plays the faults round by round, with the stories beside them. It resolves once every fault has healed. */
+/** Plays the faults round by round, with the stories beside them. Once all are over, it resolves with when the last fault healed. */
 export async function storm(
   installation: Installation,
   faults: Plan['faults'],
   stories: Story[],
   say: (line: string) => void,
-): Promise<void> {
+): Promise<number> {
   const rounds = Array.from({ length: ROUNDS }, () => Promise.withResolvers<number>());
   const roundMs = ROUND_MS * installation.slowness;
   const over = new AbortController();
@@ -27,7 +27,7 @@ export async function storm(
     }
   }
 
-  async function strike(): Promise<void> {
+  async function strike(): Promise<number> {
     for (const [round, { resolve }] of rounds.entries()) {
       resolve(Date.now());
       const due = faults.filter(({ at }) => Math.floor(at) === round);
@@ -35,12 +35,14 @@ export async function storm(
       const struck = due.map(({ name, at, n }) => reach(at).then(() => faultNamed[name](installation, n)));
       await Promise.all([...struck, sleep(roundMs)]);
     }
+    return Date.now();
   }
 
-  await Promise.all([
-    ...stories.map(tell),
+  const [healedAt] = await Promise.all([
     strike().finally(() => {
       over.abort();
     }),
+    ...stories.map(tell),
   ]);
+  return healedAt;
 }

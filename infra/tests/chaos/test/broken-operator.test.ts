@@ -38,6 +38,7 @@ test.runIf(process.env.CHANDLER_CHAOS === 'true')(
     await writeFile(main, bundle);
 
     const plan = await planFor(1, 0);
+    Object.assign(plan, { applications: [], deletionsAt: [] });
     const deletedAt = (at) => ({ createAt: -1, moves: [{ name: 'delete', at, n: 1 }] });
     // The first is protected, and the third is MySQL.
     plan.claims = [deletedAt(3), deletedAt(3), { createAt: -1, moves: [] }];

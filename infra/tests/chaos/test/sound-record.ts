@@ -8,6 +8,7 @@ const life = (name, more) => ({
   claim: `team/${name}`,
   identifier: `ch-${name}`,
   createdAt: 0,
+  delayMs: 0,
   protected: false,
   deleted: false,
   ...more,
@@ -55,6 +56,24 @@ export function database(name) {
     ...login,
     storageGB: 20,
     protected: false,
+    tags: {},
+    replicas: [],
+    parameters: {},
+  };
+}
+
+/** It was rolled back after its second row, and has a further login. */
+function application() {
+  const [original, copy] = ['host:1/app', 'host:2/app'];
+  return {
+    namespace: 'shop',
+    rows: [original, original, copy].map((address, place) => ({ value: `shop-${place + 1}`, address })),
+    done: ['rollBack'],
+    rolledBack: true,
+    claims: ['db'],
+    accesses: ['reports'],
+    reads: ['db', 'reports'].map((name) => ({ name, address: copy, rows: ['shop-1', 'shop-3'] })),
+    endedLogins: [{ what: 'the old login', answer: 'refused' }],
   };
 }
 
@@ -66,6 +85,11 @@ export function soundRecord() {
     const primary = { location: { identifier: `ch-${name}` }, life: { phase }, master: { password: passwordOf(name) } };
     return { serving: 'primary', resources: { primary } };
   };
+  const inShop = (name) => ({
+    metadata: { ...metadata(name), namespace: 'shop' },
+    spec: {},
+    status: { observedGeneration: 1, conditions: structuredClone(conditions) },
+  });
   const password = passwordOf('kept');
   const template = {
     metadata: { annotations: { 'web.example.com/databases': 'DatabaseClaim/kept kept-credentials r1' } },
@@ -95,10 +119,17 @@ export function soundRecord() {
       claims: [
         {
           metadata: metadata('kept'),
-          spec: { storageGB: 20 },
+          spec: { engine: 'postgres', storageGB: 20, className: 'team' },
           status: { observedGeneration: 1, conditions, secretRevision: 'r1' },
         },
+        inShop('db'),
       ],
+      classes: [{ metadata: { name: 'team' }, spec: {} }],
+      accesses: [inShop('reports')],
+      applications: [application()],
+      rowsSetAside: { shop: ['shop-1', 'shop-2'] },
+      hosted: [],
+      loginsElsewhere: [{ what: 'the login of shop on blog', answer: 'refused' }],
       snapshots: [
         {
           metadata: metadata('before'),

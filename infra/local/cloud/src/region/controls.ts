@@ -31,7 +31,7 @@ export interface RegionControls extends AuroraControls {
   cacheSnapshots(type?: 'manual' | 'automated'): CacheSnapshotReply[];
   /** Those of RDS and of ElastiCache, by name, without the default ones. */
   parameterGroups(): Record<string, ParameterGroup>;
-  /** The master login of an instance or group, whether or not its engine runs. */
+  /** The master login of an instance, cluster or group, whether or not its engine runs. */
   loginOf(id: string): { username: string; passwords: readonly string[] };
   /**
    * Forces the status of an instance, group or snapshot; its engine is not touched. It lasts until it is set again,
@@ -107,7 +107,7 @@ export function controlsOf(region: Region): RegionControls {
         [...region.cacheSnapshots.values()].map(describeCacheSnapshot).filter((it) => it.SnapshotSource === type),
       ),
     parameterGroups: () => structuredClone(Object.fromEntries(region.network.parameterGroups)),
-    loginOf: (id) => structuredClone(find(id).database.login),
+    loginOf: (id) => structuredClone((region.aurora.clusters.get(id) ?? find(id)).database.login),
 
     setStatus(id, status) {
       const { clusters, members, snapshots } = region.aurora;

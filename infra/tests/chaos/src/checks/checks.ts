@@ -1,4 +1,5 @@
-import type { RunRecord } from '../record.ts';
+import type { Life, Observed, RunRecord } from '../record.ts';
+import { breaches, lostRows, missingRows, survivingLogins, unsyncedApplications } from './applications.ts';
 import { unconverged } from './convergence.ts';
 import { duplicates, orphans, wrongDeletions } from './databases.ts';
 import { leaks } from './leaks.ts';
@@ -9,13 +10,21 @@ function crashes({ crashes, published }: RunRecord): string[] {
   return [...crashes, ...published.log.filter((line) => line.includes('has a bug'))];
 }
 
+/** These may fail for a while, as the services catch up. */
+const EVENTUAL = { unconverged, mismatchedSecrets, unsyncedApplications, missingRows, survivingLogins };
+
+export function stillAmiss(seen: { lives: Life[]; end: Observed }): string[] {
+  return Object.values(EVENTUAL).flatMap((check) => check(seen));
+}
+
 /** Each is a pure function of the record, and gives a sentence for each violation. */
 const CHECKS = {
-  unconverged,
+  ...EVENTUAL,
   duplicates,
   orphans,
   wrongDeletions,
-  mismatchedSecrets,
+  lostRows,
+  breaches,
   writesPastDeadline,
   earlyTakeovers,
   harmfulLateWrites,

@@ -1,4 +1,4 @@
-import { servingOf, type ClaimRecord } from '@chandler/databases';
+import type { ClaimRecord } from '@chandler/databases';
 import type { RunRecord, Write } from '../record.ts';
 import { lateWrites, renewalsIn, underLease } from './terms.ts';
 
@@ -10,7 +10,7 @@ function named({ by, to, method, path, body }: Write): string {
 }
 
 const identifierIn = (call: URLSearchParams): string | null =>
-  call.get('DBInstanceIdentifier') ?? call.get('ReplicationGroupId');
+  call.get('DBInstanceIdentifier') ?? call.get('DBClusterIdentifier') ?? call.get('ReplicationGroupId');
 
 /** A callback that began after the deadline can only have checked the lease after it, so it must send no write. */
 export function writesPastDeadline({ writes }: Evidence): string[] {
@@ -51,18 +51,25 @@ function harmOf(write: Write, writes: Write[]): string | false {
 /** AWS takes no preconditions. Settings are put right again, so what counts is what cannot be: this must agree with Vault. */
 function harmInAws({ body, deliveredAt = 0 }: Write, writes: Write[]): string | false {
   const call = new URLSearchParams(body);
-  const mark = `"identifier":"${String(identifierIn(call))}"`;
-  const stored = writes.findLast(
-    (each) =>
-      each.to === 'vault' &&
-      Number(each.acceptedAt) <= deliveredAt &&
-      each.path.includes('/claims/') &&
-      each.body.includes(mark),
-  );
-  const { master, life } = (stored && servingOf((JSON.parse(stored.body) as { data: ClaimRecord }).data)) ?? {};
+  const identifier = String(identifierIn(call));
+  // An instance of an Aurora cluster holds no data, and is replaced.
+  if (writes.some((each) => each.to === 'aws' && addsToCluster(new URLSearchParams(each.body), identifier)))
+    return false;
+  const record = writes
+    .filter(
+      ({ to, path, acceptedAt }) => to === 'vault' && path.includes('/claims/') && Number(acceptedAt) <= deliveredAt,
+    )
+    .filter((each) => each.body.includes(`"identifier":"${identifier}"`))
+    .map((each) => (JSON.parse(each.body) as { data: ClaimRecord }).data)
+    .findLast(({ movedTo }) => !movedTo?.complete);
+  const { master, life } =
+    Object.values(record?.resources ?? {}).find(({ location }) => location.identifier === identifier) ?? {};
   const password = call.get('MasterUserPassword') ?? call.get('AuthToken');
   if (password && (master?.password !== password || life?.phase === 'deleted'))
     return 'set a password that Vault no longer held for a database';
-  const deletes = /^Delete(DBInstance|ReplicationGroup)$/.test(call.get('Action') ?? '');
+  const deletes = /^Delete(DBInstance|DBCluster|ReplicationGroup)$/.test(call.get('Action') ?? '');
   return deletes && life?.phase !== 'deleting' && 'deleted a database that was to stay';
 }
+
+const addsToCluster = (call: URLSearchParams, identifier: string): boolean =>
+  call.has('DBClusterIdentifier') && call.get('DBInstanceIdentifier') === identifier;

@@ -1,7 +1,9 @@
-import type { EndDatabase, EndSecret, EndState } from '../record.ts';
+import type { EndDatabase, EndSecret, Observed } from '../record.ts';
 
-export function mismatchedSecrets({ end }: { end: Pick<EndState, 'secrets' | 'databases'> }): string[] {
+/** The applications' Secrets are judged by the rows that they read. */
+export function mismatchedSecrets({ end }: { end: Observed }): string[] {
   return end.secrets.flatMap((secret) => {
+    if (end.applications.some(({ namespace }) => secret.claim.startsWith(`${namespace}/`))) return [];
     const fault = faultOf(
       secret,
       end.databases.find(({ claim }) => claim === secret.claim),

@@ -57,7 +57,8 @@ export async function install(stack: AsyncDisposableStack, bundles?: Record<stri
   const slowness = measureSlowness();
   const crds = [`${REPOSITORY}/deploy/crds`];
   // With no node, Pods would only be load.
-  const cluster = stack.use(await startControlPlane({ crds, controllerManager: ['garbage-collector-controller'] }));
+  const controllerManager = ['garbage-collector-controller', 'namespace-controller'];
+  const cluster = stack.use(await startControlPlane({ crds, controllerManager }));
   const vault = stack.use(await startVault());
   const cloud = stack.use(
     await startLocalCloud({

@@ -1,13 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseClaim, type Engine } from '@chandler/apis';
 import { backendFor, CATALOGUE } from '@chandler/databases';
-import { keyOf, type KubeClient, type ObjectRef } from '@chandler/kube';
+import { findCondition, keyOf, type KubeClient, type ObjectRef } from '@chandler/kube';
 import type { RegionControls } from '@chandler/local-cloud';
 import { INSTALLATION, type Installation } from '../installation/installation.ts';
 import type { Life } from '../record.ts';
+import { delaySecondsOf } from './classes.ts';
 import { insist } from './insist.ts';
 
-export const DATABASE_API = 'infra.platform.example.com/v1alpha1';
 export const VERSIONS = { postgres: ['16', '17'], mysql: ['8.0', '8.4'], redis: ['7.0', '7.1'] } as const;
+
+/** Longer than all the faults together, on a busy machine. */
+const PATIENCE_MS = 300_000;
 
 type Spec = DatabaseClaim['spec'];
 
@@ -18,11 +22,13 @@ export class Claim {
   readonly spec: Spec;
   readonly kube: KubeClient;
   readonly aws: RegionControls;
+  readonly delayMs: number;
   everProtected = false;
 
   constructor({ cluster, cloud }: Installation, ref: Required<ObjectRef>, spec: Partial<Spec> & { engine: Engine }) {
     const { engine } = spec;
     this.ref = ref;
+    this.delayMs = delaySecondsOf(ref.namespace) * 1000;
     this.kube = cluster.kube;
     this.aws = cloud.region({ region: ref.namespace });
     this.spec = {
@@ -45,16 +51,34 @@ export class Claim {
   async create(): Promise<void> {
     const { ref, spec } = this;
     const identifier = backendFor(CATALOGUE, spec.engine).identifierFor({ installation: INSTALLATION, ...ref });
-    this.lives.push({
+    const life: Life = {
+      delayMs: this.delayMs,
       claim: keyOf(ref),
       identifier,
       createdAt: Date.now(),
       protected: spec.deletionProtection,
       deleted: false,
-    });
+    };
+    this.lives.push(life);
     await insist(() =>
-      this.kube.apply(DatabaseClaim, { apiVersion: DATABASE_API, kind: 'DatabaseClaim', metadata: ref, spec }),
+      this.kube.apply(DatabaseClaim, {
+        apiVersion: DatabaseClaim.apiVersion,
+        kind: 'DatabaseClaim',
+        metadata: ref,
+        spec,
+      }),
     );
+    life.appliedAt = Date.now();
+  }
+
+  /** If it never becomes Ready, the checks say why. */
+  async untilReady(): Promise<void> {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(1000)) {
+      const claim = await this.kube.get(DatabaseClaim, this.ref).catch(() => undefined);
+      if (!claim || findCondition(claim, 'Ready')?.status !== 'True') continue;
+      this.life.readyAt = Date.now();
+      return;
+    }
   }
 
   /** Call it before the request that it describes. */

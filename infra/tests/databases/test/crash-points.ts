@@ -2,7 +2,7 @@ import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import { waitFor } from '@chandler/processes';
 import { interceptWrites } from '@chandler/testing';
 import { expect } from 'vitest';
-import { logsIn, readRow, writeRow } from './sql.ts';
+import { logsIn, readRow, run, writeRow } from './sql.ts';
 
 export const ENGINES = ['postgres', 'mysql', 'redis'];
 
@@ -13,6 +13,14 @@ const spec = (engine, more) => ({ engine, applyImmediately: true, ...more });
 async function withRow(tenant, fields) {
   const claim = await tenant.readyClaim(fields);
   await writeRow(await claim.secret());
+  return claim;
+}
+
+async function gone(claim) {
+  await claim.delete();
+  await claim.gone();
+  // These tests run without a garbage collector.
+  await claim.deleteSecret();
   return claim;
 }
 
@@ -73,12 +81,7 @@ export const OPERATIONS = {
   },
   restore: {
     async prepare(tenant, engine) {
-      const claim = await withRow(tenant, spec(engine));
-      await claim.delete();
-      await claim.gone();
-      // These tests run without a garbage collector.
-      await claim.deleteSecret();
-      return claim;
+      return gone(await withRow(tenant, spec(engine)));
     },
     act: (tenant, engine) => tenant.claim(spec(engine, { restoreFrom: { finalSnapshotOf: 'db' } })),
     done: (claim) => claim.settled(),
@@ -107,9 +110,69 @@ export const OPERATIONS = {
   },
 };
 
-/** Exactly one database, whose Secret logs in with the password it was made with; or none, and one final snapshot. */
-export async function expectIntact(tenant, claim, { row, passwords = 1 }) {
-  const databases = [...tenant.aws.instances(), ...tenant.aws.groups()];
+const onAurora = (operation) => ({ ...OPERATIONS[operation], classSpec: { aurora: {} } });
+const production = { environment: 'production' };
+
+/** These differ little between engines, so they are run on PostgreSQL alone. `leaves` is for `expectIntact`. */
+export const POSTGRES_OPERATIONS = {
+  'create on Aurora': onAurora('create'),
+  'delete on Aurora': onAurora('delete'),
+  'add a replica': {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine)),
+    act: (_, __, claim) => claim.edit({ readReplicas: 1 }),
+    async done(claim) {
+      await claim.until('replicated', ({ status }) => status.readReplicas?.[0]?.state === 'Serving');
+      await claim.settled();
+      const secret = await claim.secret();
+      expect(secret['reader-port']).not.toBe(secret.port);
+      expect(await readRow({ ...secret, uri: secret['reader-uri'] })).toBe('precious');
+    },
+    leaves: { databases: 2 },
+  },
+  'undo a deletion': {
+    async prepare(tenant, engine) {
+      return gone(await withRow(tenant, spec(engine, production)));
+    },
+    act: (_, __, claim) => claim.reapply(),
+    async done(claim) {
+      await claim.settled();
+      expect(await claim.phase()).toBe('serving');
+    },
+  },
+  rename: {
+    prepare: (tenant, engine) => withRow(tenant, spec(engine)),
+    act: (tenant, engine) => tenant.claim(spec(engine, { movedFrom: { name: 'db' } }), { name: 'renamed' }),
+    passesToActed: true,
+    async done(claim, _, { secret, prepared }) {
+      await claim.settled();
+      await waitFor('the move to end', async () => !(await claim.resource()).features.move.unfinished);
+      expect(await claim.secret()).toEqual(secret);
+      await gone(prepared);
+    },
+  },
+  'roll back': {
+    async prepare(tenant, engine) {
+      const claim = await withRow(tenant, spec(engine));
+      await tenant.readySnapshot(claim);
+      await run(await claim.secret(), { sql: "UPDATE kept SET v = 'spoilt'" });
+      return claim;
+    },
+    act: (_, __, claim) => claim.edit({ rollback: { snapshot: 'before-migration', switch: true } }),
+    async done(claim, _, { secret }) {
+      await claim.until('rolled back', ({ status }) => status.rollback?.phase === 'Serving');
+      await waitFor(
+        'the old login to end',
+        async () => !(await claim.record()).resources.primary.features.rollback.closing,
+      );
+      expect(await logsIn(secret), 'the old credential is refused').toBe(false);
+    },
+    leaves: { databases: 2, passwords: 2 },
+  },
+};
+
+/** So many databases, and a Secret that logs in with no password having been reset; or none, and one final snapshot. */
+export async function expectIntact(tenant, claim, { row, passwords = 1, databases: count = 1 }) {
+  const databases = [...tenant.aws.instances(), ...tenant.aws.clusters(), ...tenant.aws.groups()];
   const { master, life } = await claim.resource();
   // One more than the operation calls for means that a password was lost, and reset.
   const given = tenant
@@ -119,7 +182,7 @@ export async function expectIntact(tenant, claim, { row, passwords = 1 }) {
   expect(master.password === given.at(-1)).toBe(true);
 
   if (await claim.get()) {
-    expect(databases).toHaveLength(1);
+    expect(databases).toHaveLength(count);
     const secret = await waitFor('the Secret', claim.secret);
     expect(await logsIn(secret), 'the Secret logs in').toBe(true);
     if (row) expect(await readRow(secret)).toBe('precious');
@@ -131,7 +194,7 @@ export async function expectIntact(tenant, claim, { row, passwords = 1 }) {
 }
 
 /** What a Vault write is for: the phases that the record is in, and the locks that are held. */
-function stageOf({ state, resources = {}, jobs = {} }) {
+function stageOf({ state, resources = {}, jobs = {}, movedTo }) {
   const phases = Object.values(resources).flatMap(({ life, master, origin, features }) => [
     life.phase,
     master.phase !== 'set' && master.phase,
@@ -143,8 +206,10 @@ function stageOf({ state, resources = {}, jobs = {} }) {
     features.drills?.current?.phase,
     features.drills?.last && 'drilled',
     features.snapshots?.requestsServed.length && 'snapshotted',
+    features.move?.unfinished && 'moving in',
+    features.rollback?.closing,
   ]);
-  return [state, ...phases, ...Object.keys(jobs)].filter(Boolean).join(' ');
+  return [state, movedTo && 'moved away', ...phases, ...Object.keys(jobs)].filter(Boolean).join(' ');
 }
 
 /** Names each write that is made for a tenant, the same way in every run. Reads and renewals get no name. */
@@ -180,8 +245,9 @@ function namers(world, { namespace, region }) {
  * by killing whichever process makes it, which is then replaced. Redis is wiped at the same moment.
  */
 export async function runOperation(world, { engine, operation, crash = undefined, operator = {} }) {
-  const { prepare, act, done } = OPERATIONS[operation];
-  const tenant = await world.tenant();
+  const { prepare, act, done, classSpec, passesToActed, leaves } =
+    OPERATIONS[operation] ?? POSTGRES_OPERATIONS[operation];
+  const tenant = await world.tenant(classSpec);
   const prepared = await prepare?.(tenant, engine);
   const secret = await prepared?.secret();
   const ofWorker = crash?.write.startsWith('worker');
@@ -194,14 +260,14 @@ export async function runOperation(world, { engine, operation, crash = undefined
   // Transitions last until the operator has reported them, so that every run makes the same writes.
   const release = tenant.aws.hold();
   const acted = await act(tenant, engine, prepared);
-  const claim = prepared ?? acted;
+  const claim = passesToActed ? acted : (prepared ?? acted);
   void waitFor('a status', () => interception.struck || writes.some((name) => name.includes('status'))).then(
     release,
     release,
   );
 
   let over = false;
-  const finished = done(claim, engine, { acted, secret });
+  const finished = done(claim, engine, { acted, prepared, secret });
   void Promise.allSettled([finished]).then(() => (over = true));
   await waitFor('the write to spoil, or the end', () => over || writes.includes(crash?.write));
   if (writes.includes(crash?.write)) {
@@ -215,12 +281,18 @@ export async function runOperation(world, { engine, operation, crash = undefined
   await expectIntact(tenant, claim, {
     row: prepared !== undefined,
     passwords: operation === 'restore' || (operation === 'rotate' && engine === 'redis') ? 2 : 1,
+    ...leaves,
   });
 
   // Frees the engine, and spares later operators this claim.
+  if (tenant.aws.clusters().length > 0) await gone(claim);
   if (await claim.get()) {
     await claim.annotate('platform.example.com/paused', 'true');
-    await tenant.aws.vanish(claim.identifier);
+    for (const { DBInstanceIdentifier, ReplicationGroupId } of [
+      ...tenant.aws.instances().reverse(),
+      ...tenant.aws.groups(),
+    ])
+      await tenant.aws.vanish(DBInstanceIdentifier ?? ReplicationGroupId);
   }
   return [...new Set(writes)];
 }

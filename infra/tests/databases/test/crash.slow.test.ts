@@ -1,23 +1,35 @@
 import { crashPointsOf } from '@chandler/testing';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { ENGINES, OPERATIONS, runOperation } from './crash-points.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { ENGINES, OPERATIONS, POSTGRES_OPERATIONS, runOperation } from './crash-points.ts';
 import { useWorld } from './world.ts';
 
 const WHOLE_MATRIX = process.env.CHANDLER_CHAOS === 'true';
 const SEED = Number(process.env.CHANDLER_SEED ?? 1);
 
-let world;
-const writesOf = new Map();
-const CASES = ENGINES.flatMap((engine) => Object.keys(OPERATIONS).map((operation) => ({ engine, operation })));
+/** A crash stops a whole world's operator, and then mostly waits. So the whole matrix is spread over several worlds. */
+const WORLDS = WHOLE_MATRIX ? 4 : 1;
 
-useWorld({ workers: 1, controllerManager: false, env: { CHANDLER_CALL_TIMEOUT: '3s' } }, async (started) => {
-  world = started;
+const worlds = [];
+const writesOf = new Map();
+const casesOf = (engine, operations) => Object.keys(operations).map((operation) => ({ engine, operation }));
+const CASES = [
+  ...ENGINES.flatMap((engine) => casesOf(engine, OPERATIONS)),
+  ...(WHOLE_MATRIX ? casesOf('postgres', POSTGRES_OPERATIONS) : []),
+];
+
+for (let started = 0; started < WORLDS; started++) {
+  const options = { workers: 1, controllerManager: false, env: { CHANDLER_CALL_TIMEOUT: '3s' } };
+  useWorld(options, (world) => worlds.push(world));
+}
+
+beforeAll(async () => {
   for (const engine of ENGINES) {
     const runs = CASES.filter((each) => each.engine === engine);
-    await Promise.all(runs.map(async (each) => writesOf.set(each, await runOperation(world, each))));
+    const record = async (each, place) => writesOf.set(each, await runOperation(worlds[place % WORLDS], each));
+    await Promise.all(runs.map(record));
   }
-});
+}, 600_000);
 
 test('the recording finds writes to Kubernetes, Vault and AWS, in the safe order', () => {
   const order = (operation) =>
@@ -50,18 +62,29 @@ test.for(CASES)(
       numRuns: 1,
     });
 
-    for (const crash of WHOLE_MATRIX ? all : sample) {
-      await annotate(`${crash.mode}: ${crash.write}`);
-      const struck = async () => (await runOperation(world, { ...each, crash })).includes(crash.write);
-      if ((await struck()) || (await struck())) continue;
-      // Only a report of a passing state may depend on timing.
-      expect(crash.write, 'a write that did not come again').toMatch(/^Kubernetes \w+ status/);
-      await annotate('missed');
+    const queue = (WHOLE_MATRIX ? all : sample).values();
+    const failures = [];
+    async function work(world) {
+      for (const crash of queue) {
+        const point = `${crash.mode}: ${crash.write}`;
+        const struck = async () => (await runOperation(world, { ...each, crash })).includes(crash.write);
+        try {
+          const missed = !(await struck()) && !(await struck());
+          // Only a report of a passing state may depend on timing.
+          if (missed) expect(crash.write, 'a write that did not come again').toMatch(/^Kubernetes \w+ status/);
+          await annotate(missed ? `${point} (missed)` : point);
+        } catch (cause) {
+          failures.push(new Error(point, { cause }));
+        }
+      }
     }
+    await Promise.all(worlds.map(work));
+    if (failures.length > 0) throw new AggregateError(failures, `${failures.length} of its crash points failed`);
   },
 );
 
 test('an operator that stores the password after the create passes a clean run, and fails the crash test', async () => {
+  const [world] = worlds;
   const operator = { main: `${import.meta.dirname}/password-last.ts` };
   const creation = { engine: 'postgres', operation: 'create', operator };
   await world.restartOperator(operator);

@@ -271,7 +271,9 @@ export async function createTenant(
       snapshots: () =>
         engine === 'redis'
           ? aws.cacheSnapshots().map((snapshot) => snapshot.SnapshotName)
-          : aws.snapshots().map((snapshot) => snapshot.DBSnapshotIdentifier),
+          : [...aws.snapshots(), ...aws.clusterSnapshots()].map(
+              (it) => it.DBSnapshotIdentifier ?? it.DBClusterSnapshotIdentifier,
+            ),
     };
     return claim;
   }

@@ -132,7 +132,6 @@ export async function startWorld({ cloud: cloudOptions = {}, env = {}, controlle
 /** Starts a world for the tests of one file, and checks it for leaks at their end. */
 export function useWorld(options, started) {
   let world;
-  // `started` may be long: the crash test records every operation there.
   beforeAll(async () => started((world = await startWorld(options))), 600_000);
   afterAll(async () => {
     await using ending = world;

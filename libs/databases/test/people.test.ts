@@ -31,6 +31,13 @@ class Story {
     return this.claim.object.metadata;
   }
 
+  /** When a claim is deleted, any earlier one that was never pruned may get the database back. The others follow it. */
+  async findHolder() {
+    if (this.claim.reason() !== 'Moved') return;
+    for (const each of this.claims.filter((it) => it.exists() && it.reason() === 'Provisioned'))
+      if (each.object.metadata.namespace === this.where.namespace && !(await each.record()).movedTo) this.claim = each;
+  }
+
   async write() {
     for (const claim of this.claims.filter((each) => each.exists() && each.secret())) {
       const { namespace } = claim.object.metadata;
@@ -166,12 +173,14 @@ async function play({ engine, moves }, sabotage) {
   sabotage?.(story.it.world);
   story.it.invariant = () => story.write();
   for (const [move, n, rounds] of moves) {
+    await story.findHolder();
     await MOVES[move](story, n);
     for (let round = 0; round < rounds; round++) await story.it.round();
   }
   await story.it.settle();
   await story.it.wait('9d');
   story.it.invariant = undefined;
+  await story.findHolder();
   await expectEveryRowReachable(story);
   await expectNoneReadByOthers(story);
 }

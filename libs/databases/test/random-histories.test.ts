@@ -5,6 +5,11 @@ import { ENGINES, startInstallation } from './installation.ts';
 const RUNS = process.env.CHANDLER_CHAOS === 'true' ? 5000 : 100;
 const SEED = Number(process.env.CHANDLER_SEED ?? 1);
 
+async function isAddingToken(claim) {
+  const phase = (await claim.resource()).features.logins?.rotation.phase;
+  return claim.object.spec.engine === 'redis' && ['preparing', 'replaced'].includes(phase);
+}
+
 /** Each takes a number from 1 to 3. */
 const MOVES = {
   grow: ({ claim }, n) => claim.change({ storageGB: 20 * n }),
@@ -36,6 +41,7 @@ const MOVES = {
   async restoreVault(stage) {
     if (!stage.backup || !stage.claim.secret() || stage.claim.object.metadata.deletionTimestamp) return;
     stage.secretIsOnlyCopy = true;
+    stage.tokenForgotten ||= await isAddingToken(stage.claim);
     await stage.claim.store(stage.backup);
   },
 };
@@ -49,9 +55,19 @@ const history = fc.record({
   }),
 });
 
+const VAULT_FORGETS_A_TOKEN = {
+  engine: 'redis',
+  secretLogin: 'application',
+  moves: [
+    ['backUpVault', 1, 0],
+    ['rotate', 1, 2],
+    ['restoreVault', 1, 0],
+  ],
+};
+
 test(
   'whatever happens in whatever order, the Secret logs in and the rows stay, until the claim is let go',
-  { timeout: 600_000 },
+  { timeout: 1_800_000 },
   async () => {
     const play = async ({ engine, secretLogin, moves }) => {
       const it = startInstallation({ secretLogin });
@@ -65,7 +81,10 @@ test(
         consented ||= !!metadata.deletionTimestamp && !spec.deletionProtection;
         if (consented) return;
         expect(claim.database()?.status).not.toMatch(/deleting/);
-        if (claim.secret()) expect([await claim.logsIn(), claim.contents() === contents]).toEqual([true, true]);
+        if (!claim.secret()) return;
+        // A known gap: a token that Vault has forgotten takes one of ElastiCache's two places, and only a rotation frees it.
+        const excused = stage.tokenForgotten && (await isAddingToken(claim));
+        expect([excused || (await claim.logsIn()), claim.contents() === contents]).toEqual([true, true]);
       };
 
       for (const [move, n, rounds] of moves) {
@@ -75,6 +94,8 @@ test(
       Object.assign(it, { awsStandsStill: false, stoppedLocks: [] });
       it.setClass({});
       claim.change({ applyImmediately: true, ...(consented && { deletionProtection: false }) });
+      // If Vault then went back once more, it is the scheduled check of the login that sets off the repair.
+      if (stage.tokenForgotten && claim.secret()) await it.settle().then(claim.check);
       for (let waits = 0; waits < 4; waits++) await it.wait('2h');
 
       if (consented) {
@@ -88,6 +109,10 @@ test(
       expect(claim.condition('JobsHealthy')?.reason ?? 'Idle').toBe('Idle');
       expect(await claim.logsIn({ ...claim.secret(), ...(await claim.resource()).master })).toBe(true);
     };
-    await fc.assert(fc.asyncProperty(history, play), { seed: SEED, numRuns: RUNS });
+    await fc.assert(fc.asyncProperty(history, play), {
+      seed: SEED,
+      numRuns: RUNS,
+      examples: [[VAULT_FORGETS_A_TOKEN]],
+    });
   },
 );

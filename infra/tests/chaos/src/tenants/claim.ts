@@ -73,11 +73,11 @@ export class Claim {
 
   /** If it never becomes Ready, the checks say why. */
   async untilReady(): Promise<void> {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(1000)) {
+    const deadline = Date.now() + PATIENCE_MS;
+    while (!this.life.readyAt && Date.now() < deadline) {
+      await sleep(1000);
       const claim = await this.kube.get(DatabaseClaim, this.ref).catch(() => undefined);
-      if (!claim || findCondition(claim, 'Ready')?.status !== 'True') continue;
-      this.life.readyAt = Date.now();
-      return;
+      if (claim && findCondition(claim, 'Ready')?.status === 'True') this.life.readyAt = Date.now();
     }
   }
 

@@ -23,7 +23,7 @@ export function classOf(region: string): Spec {
     deletionDelay: `${delaySecondsOf(region)}s`,
     secretLogin: region === REGION_WITH_ENGINES ? 'application' : 'master',
     ...(isAurora(region) && { aurora: {}, multiAZ: false }),
-  } as Spec;
+  };
 }
 
 export function applyClass(kube: KubeClient, name: string, spec: Spec): Promise<void> {

@@ -35,14 +35,14 @@ export class Services {
   readonly monitor: ClaimMonitor;
 
   #installation: Installation | undefined;
-  readonly #wake: (ref: ClaimRef) => void;
+  readonly #wake: (ref: ClaimRef, how?: { ahead: boolean }) => void;
   /** By claim, then by role. */
   readonly #watches = new Map<string, Map<string, Disposable>>();
 
   constructor(config: Config, term: Term) {
     const { signal, assertLeading, enqueue, meter, log } = term;
-    const wake = ({ namespace, name }: ClaimRef): void => {
-      enqueue(DatabaseClaim, { namespace, name });
+    const wake = ({ namespace, name }: ClaimRef, how?: { ahead: boolean }): void => {
+      enqueue(DatabaseClaim, { namespace, name }, how);
     };
     this.config = config;
     this.term = term;
@@ -91,7 +91,10 @@ export class Services {
     const watches = this.#watches.get(keyOf(ref)) ?? new Map<string, Disposable>();
     this.#watches.set(keyOf(ref), watches);
     const previous = watches.get(role);
-    const wake = this.#wake.bind(undefined, ref);
+    // Otherwise the first of a tenant's many new claims would not be Ready until the last had been begun.
+    const wake = ({ finished }: { finished: boolean }): void => {
+      this.#wake(ref, { ahead: finished });
+    };
     if (location) watches.set(role, this.ports.cloud.siteOf(location).inventory.watch(location.identifier, wake));
     else watches.delete(role);
     previous?.[Symbol.dispose]();

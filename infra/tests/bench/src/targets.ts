@@ -30,6 +30,7 @@ export const TARGETS: Target[] = [
   plain('SIGTERM to the standby serving (s)', 1, 'handover seconds'),
   ratio("1,000 new claims: time, to the bucket's", 1.15, 'claims seconds', 'bucket seconds'),
   ratio('1,000 new claims: share of calls throttled', 0.01, 'claims throttled', 'claims calls'),
+  plain('A lone claim: AWS has finished, to Ready, slowest (s)', 1, 'slowest finished to Ready seconds'),
   plain('1,000 idle claims: AWS calls a sweep', 11, 'most AWS calls in an idle sweep'),
   plain('1,000 idle claims: Vault calls', 0, 'Vault calls in idle sweeps'),
   ratio("Another tenant's claim: slowest, to usual", 2, 'slowest claim in burst seconds', 'usual claim seconds'),

@@ -41,7 +41,8 @@ export async function createTenant(
   const writes = () => calls().filter(({ Action }) => !/^(Describe|List|Get|Assume)/.test(Action));
   const isSweep = (call) =>
     /^Describe(DBInstances|ReplicationGroups)$/.test(call.Action) &&
-    !(call.DBInstanceIdentifier ?? call.ReplicationGroupId ?? call.Marker);
+    !(call.DBInstanceIdentifier ?? call.ReplicationGroupId ?? call.Marker) &&
+    !call.Filters?.some(({ Name }) => Name === 'db-instance-id');
 
   const tenant = {
     name,

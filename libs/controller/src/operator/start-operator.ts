@@ -30,8 +30,11 @@ export interface Term {
   readonly signal: AbortSignal;
   /** Throws once the lease may have lapsed. Call it right before each write outside Kubernetes. */
   assertLeading: () => void;
-  /** Reconciles an object because something changed outside the cluster. */
-  enqueue: (kind: Kind, ref: ObjectRef) => void;
+  /**
+   * Reconciles an object because something changed outside the cluster. With `ahead` it goes before the other waiting
+   * objects of its namespace: use that when something that an earlier reconcile began has finished.
+   */
+  enqueue: (kind: Kind, ref: ObjectRef, how?: { ahead: boolean }) => void;
   /** The cached objects of a kind that one of the controllers is for. */
   objects: <T extends KubeObject>(kind: Kind<T>) => Live<T>[];
   /** One of them. */
@@ -109,8 +112,12 @@ export async function startOperator<Services>(
     const { signal } = tenure;
     const assertLeading = tenure.assertHeld.bind(tenure);
     await using kube = newClient(assertLeading);
-    const enqueue: Term['enqueue'] = (kind, ref) => {
-      for (const runner of runners) if (runner.controller.for === kind) runner.enqueue(ref);
+    const enqueue: Term['enqueue'] = (kind, ref, how) => {
+      for (const runner of runners) {
+        if (runner.controller.for !== kind) continue;
+        if (how?.ahead) runner.enqueueAhead(ref);
+        else runner.enqueue(ref);
+      }
     };
     const storeOf = <T extends KubeObject>(kind: Kind<T>): Store<T> =>
       caches.storeFor(kind, { labelSelector: operator.controllers.find((each) => each.for === kind)?.labelSelector });

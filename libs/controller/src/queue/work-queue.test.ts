@@ -57,6 +57,16 @@ test('never runs one key twice at once, and turns the adds during a run into one
   expect(started).toEqual(['n/a', 'n/a']);
 });
 
+test('puts a key ahead of the others of its namespace, which gets no extra turn', async () => {
+  const { queue, add, started, drain } = manualQueue();
+  await add('n/running');
+  await add('n/a n/b n/waiting m/a m/b');
+  await add('n/resync', 'resync');
+  for (const name of ['waiting', 'new', 'resync', 'running']) queue.addAhead({ namespace: 'n', name });
+  await drain();
+  expect(started.join(' ')).toBe('n/running n/waiting m/a n/new m/b n/resync n/running n/a n/b');
+});
+
 test('doubles the backoff up to its bound, and starts again after a success', async () => {
   const { add, finish, wait } = manualQueue();
   await add('n/a');

@@ -37,7 +37,7 @@ interface Item {
   ref: ObjectRef;
   failures: number;
   /** Set from the moment a run is wanted until it starts. While the key is running it is in no lane yet. */
-  wanted?: { priority: Priority; since: number; lane?: Lane };
+  wanted?: { priority: Priority; since: number; lane?: Lane; ahead?: boolean };
   run?: { since: number; done: Promise<void> };
   timer?: NodeJS.Timeout;
 }
@@ -67,6 +67,15 @@ export class WorkQueue {
     if (!item.run) this.#line(item, item.wanted);
   }
 
+  /** Adds it before the other keys of its namespace, so that work which has been begun ends before more begins. */
+  addAhead(ref: ObjectRef): void {
+    this.add(ref);
+    const wanted = this.#items.get(keyOf(ref))?.wanted;
+    if (!wanted) return;
+    wanted.ahead = true;
+    wanted.lane?.fresh.moveAhead(ref.namespace ?? '', keyOf(ref));
+  }
+
   /** Starts nothing more, and resolves when the runs under way have ended. */
   async stop(): Promise<void> {
     this.#stopped = true;
@@ -91,6 +100,7 @@ export class WorkQueue {
     this.#lanes.set(name, lane);
     wanted.lane = lane;
     lane[wanted.priority].add(ref.namespace ?? '', keyOf(ref));
+    if (wanted.ahead) lane.fresh.moveAhead(ref.namespace ?? '', keyOf(ref));
     // Deferred, so that a batch of adds is ordered as a whole and no work runs inside a cache's callback.
     queueMicrotask(() => {
       this.#fill(lane);

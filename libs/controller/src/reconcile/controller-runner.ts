@@ -20,6 +20,7 @@ export interface ControllerRunner<Services> {
   /** Reconciles every object, then follows changes. Disposal waits for the reconciles under way. */
   start(term: { kube: KubeClient; services: Services; signal: AbortSignal }): AsyncDisposable;
   enqueue(ref: ObjectRef): void;
+  enqueueAhead(ref: ObjectRef): void;
   /** Whether a reconcile has ignored its deadline for so long that only a restart will free its key. */
   stuck(): boolean;
 }
@@ -95,6 +96,7 @@ export function runnerFor<Services>(
   return {
     controller,
     enqueue,
+    enqueueAhead: (ref) => queue?.addAhead(ref),
     stuck: () => queue?.snapshot().runningMs.some((ms) => ms > timeoutMs + STUCK_AFTER_DEADLINE_MS) ?? false,
     start({ kube, services, signal }) {
       const events = new EventRecorder(kube, operatorName);

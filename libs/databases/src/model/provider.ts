@@ -23,6 +23,7 @@ export interface Creation {
 /** One backend's AWS service, in one account and region. A write resolves with the database as AWS then reports it. */
 export interface Provider {
   list(signal: AbortSignal): Promise<Database[]>;
+  byName?: NamedListing;
   /** Undefined only when AWS says that there is no such database. */
   find(identifier: string, signal: AbortSignal): Promise<Database | undefined>;
   /** The versions that AWS can upgrade this one to. */
@@ -50,6 +51,15 @@ export interface Provider {
   tag(database: Database, tags: Tags, signal: AbortSignal): Promise<Database>;
   untag(database: Database, keys: string[], signal: AbortSignal): Promise<Database>;
   delete(database: Database, deletion: Deletion, signal: AbortSignal): Promise<Database>;
+}
+
+/** A listing of some databases only. Like a whole one, it may be stale, and leaves out those that do not exist. */
+export interface NamedListing {
+  /** The most names that it takes at once. */
+  most: number;
+  /** What it costs each time. */
+  calls: number;
+  list(identifiers: string[], signal: AbortSignal): Promise<Database[]>;
 }
 
 export interface Snapshots {

@@ -70,3 +70,27 @@ test('serves a read ahead of the writes that are waiting', async () => {
 test("leaves a second's worth of the burst unused when the whole account is its share", async () => {
   expect(await grantedIn(0, greedy(new Budget(1)))).toBe(288);
 });
+
+test('spares at most half of its rate', async () => {
+  const budget = new Budget(0.5);
+  let spared = 0;
+  setInterval(() => budget.spare(2) && (spared += 2), 10);
+  await vi.advanceTimersByTimeAsync(100_000);
+  expect(spared).toBe(300);
+});
+
+test('spares nothing while calls wait, just after a write, or for five minutes after a throttle', async () => {
+  const { signal } = new AbortController();
+  const [busy, written, throttled] = [new Budget(1), new Budget(1), new Budget(1)];
+  for (let n = 0; n < 400; n++) void busy.take(signal, 'read');
+  await written.take(signal);
+  throttled.throttled();
+  async function sparing(afterMs) {
+    await vi.advanceTimersByTimeAsync(afterMs);
+    return [busy, written, throttled].map((budget) => budget.spare(1));
+  }
+  expect(await sparing(499)).toEqual([false, false, false]);
+  expect(await sparing(1)).toEqual([false, true, false]);
+  expect(await sparing(299_000)).toEqual([true, true, false]);
+  expect(await sparing(500)).toEqual([true, true, true]);
+});

@@ -6,6 +6,10 @@ const LARGEST_BURST = AWS_BURST - AWS_PER_SECOND;
 const SLOWEST = 1 / 16;
 /** How much of the full pace comes back each second after a throttle. */
 const RECOVERY_PER_SECOND = 1 / 30;
+/** Calls that we could do without take at most this part of the rate, so the bucket still fills beside them. */
+const SPARE_PART = 1 / 2;
+/** There are none for so long after a write or a call that had to wait, since more may follow, and after a throttle. */
+const QUIET_MS = { write: 500, wait: 1500, throttle: 300_000 };
 
 /**
  * A token bucket holding our share of an account's calls. Callers are served in turn, but reads first: every claim waits
@@ -19,6 +23,7 @@ export class Budget {
   #pace = 1;
   #updatedAt = performance.now();
   #throttledAt = -Infinity;
+  #spareFrom = -Infinity;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(share: number) {
@@ -33,6 +38,7 @@ export class Budget {
     const { promise, resolve, reject } = Promise.withResolvers<undefined>();
     const grant = (): void => {
       line.delete(grant);
+      if (call === 'write') this.spareNothingFor(QUIET_MS.write);
       resolve(undefined);
     };
     const leave = (): void => {
@@ -47,10 +53,23 @@ export class Budget {
     });
   }
 
+  /** Whether calls that we could do without may be made now. They must still `take`, but nobody then waits for them. */
+  spare(calls: number): boolean {
+    this.#refill();
+    if (this.#updatedAt < this.#spareFrom || this.#tokens < calls + 1) return false;
+    this.spareNothingFor((calls / (this.perSecond * SPARE_PART)) * 1000);
+    return true;
+  }
+
+  spareNothingFor(milliseconds: number): void {
+    this.#spareFrom = Math.max(this.#spareFrom, performance.now() + milliseconds);
+  }
+
   /** Others are using more of the account than we assumed: give up the burst and halve the pace. */
   throttled(): void {
     this.#refill();
     this.#tokens = 0;
+    this.spareNothingFor(QUIET_MS.throttle);
     // Calls that were in flight together are one signal, not several.
     if (this.#updatedAt - this.#throttledAt < 1000) return;
     this.#throttledAt = this.#updatedAt;
@@ -71,6 +90,7 @@ export class Budget {
     for (const grant of [...this.#waiting.read, ...this.#waiting.write]) {
       if (this.#tokens < 1) {
         const waitMs = ((1 - this.#tokens) / (this.perSecond * this.#pace)) * 1000;
+        this.spareNothingFor(waitMs + QUIET_MS.wait);
         this.#timer = setTimeout(this.#serve.bind(this), Math.ceil(waitMs));
         return;
       }

@@ -85,16 +85,16 @@ export class AwsCloud implements Cloud {
     const { service, connect } = planned(PROVIDERS[location.backend]);
     const provider = connect(this.#gateway(service, location));
     const { attendsTo: installation } = this.#options;
-    const inventory = this.#inventoryOf(provider);
+    const inventory = this.#inventoryOf(provider, this.#budgetOf(service, location).own);
     const site = { provider, inventory, bulletin: new Rounds(provider, inventory) };
     const readQuota = this.#metrics.follow(service, location, site);
     if (installation) void site.bulletin.make({ ...this.#options, installation, readQuota });
     return site;
   }
 
-  #inventoryOf(provider: Provider): Inventory {
+  #inventoryOf(provider: Provider, budget?: Budget): Inventory {
     const { sweepIntervalMs: intervalMs, signal } = this.#options;
-    return new Inventory({ list: provider.list.bind(provider), intervalMs, signal });
+    return new Inventory({ list: provider.list.bind(provider), byName: provider.byName, budget, intervalMs, signal });
   }
 
   /** What the sweeps have seen, whoever it belongs to. Two roles in one account see a database twice. */
@@ -137,11 +137,16 @@ export class AwsCloud implements Cloud {
     return (this.#ownAccount = expected(reply.Account, 'GetCallerIdentity'));
   }
 
-  #gateway(service: string, { region, roleArn }: Account): Gateway {
+  #budgetOf(service: string, { region, roleArn }: Account): { key: string; own: Budget } {
     const key = [service, region, roleArn && accountOfArn(roleArn)].join();
-    const { share, sharing } = this.#options;
-    const own = this.#budgets.get(key) ?? new Budget(share);
+    const own = this.#budgets.get(key) ?? new Budget(this.#options.share);
     this.#budgets.set(key, own);
+    return { key, own };
+  }
+
+  #gateway(service: string, { region, roleArn }: Account): Gateway {
+    const { key, own } = this.#budgetOf(service, { region, roleArn });
+    const { sharing } = this.#options;
     const budget = sharing ? sharedBudget(own, key, sharing) : own;
     const account = { region, roleArn };
     return new Gateway({ ...this.#options, account, budget, onCall: this.#metrics.callCounter(service, account) });

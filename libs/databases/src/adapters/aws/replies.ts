@@ -8,6 +8,9 @@ export function tagsOf(list: { Key?: string; Value?: string }[] = []): Tags {
   return Object.fromEntries(list.map(({ Key = '', Value = '' }) => [Key, Value]));
 }
 
+/** The most items in a page of a listing. */
+export const PAGE_SIZE = 100;
+
 /** Every item of a listing that AWS continues by `Marker`. */
 export async function allPages<Page extends { Marker?: string }, Item>(
   fetchPage: (page: { Marker?: string }) => Promise<Page>,

@@ -15,6 +15,8 @@ const TAKE = `
 
 /** Whatever Redis holds, it cannot stop us for longer than this a call. Our own budget still applies. */
 const LONGEST_WAIT_MS = 30_000;
+/** Once the shared bucket has been found empty, the workers are taken to need all of it for so long. */
+const CONTENDED_MS = 10_000;
 
 export interface Sharing {
   redis: Redis;
@@ -33,7 +35,9 @@ export function sharedBudget(own: Budget, key: string, sharing: Sharing): Pick<B
       const waitMs = await redis
         .eval(TAKE, 1, `chandler-${installation}:budget:${key}`, own.burst, own.perSecond)
         .catch((cause: unknown) => (optional ? 0 : Promise.reject(new BudgetUnavailable('Redis', { cause }))));
-      if (waitMs) await sleep(Math.min(Number(waitMs) || 0, LONGEST_WAIT_MS), undefined, { signal });
+      if (!waitMs) return;
+      own.spareNothingFor(CONTENDED_MS);
+      await sleep(Math.min(Number(waitMs) || 0, LONGEST_WAIT_MS), undefined, { signal });
     },
   };
 }

@@ -15,7 +15,7 @@ import { GroupKeeper } from '../group-keeper.ts';
 import { rdsNews } from '../rds/news.ts';
 import { upgradeTargetsOf } from '../rds/provider.ts';
 import { changesOf } from '../rds/shapes.ts';
-import { expected, tagList } from '../replies.ts';
+import { expected, PAGE_SIZE, tagList } from '../replies.ts';
 import { createCluster } from './creation.ts';
 import {
   addInstances,
@@ -58,10 +58,12 @@ export function auroraProvider(gateway: Gateway): Provider {
     });
   }
 
-  const list: Provider['list'] = async (signal) => (await describeAll(lineFor(signal))).map(databaseOf);
+  const list = async (signal: AbortSignal, only?: string[]): Promise<Database[]> =>
+    (await describeAll(lineFor(signal), only)).map(databaseOf);
 
   return {
     list,
+    byName: { most: PAGE_SIZE, calls: 2, list: (identifiers, signal) => list(signal, identifiers) },
     find: (identifier, signal) => unlessAbsent(describe(lineFor(signal), identifier).then(databaseOf)),
     upgradeTargets: (engine, version, signal) =>
       upgradeTargetsOf(gateway, client)(planned(ENGINE_NAMES[engine]), version, signal),

@@ -42,10 +42,11 @@ function instancesWith({ gateway, client, signal }: Line, filter: Filter): Promi
 }
 
 /** One call for each hundred clusters, and one for each hundred of their instances. */
-export async function describeAll(line: Line): Promise<Described[]> {
+export async function describeAll(line: Line, only?: string[]): Promise<Described[]> {
   const aurora = { Name: 'engine', Values: Object.values(ENGINE_NAMES) };
-  const clusters = await clustersWith(line, { Filters: [aurora] });
-  const instances = clusters.length > 0 ? await instancesWith(line, aurora) : [];
+  const named = only && { Name: 'db-cluster-id', Values: only };
+  const clusters = await clustersWith(line, { Filters: named ? [aurora, named] : [aurora] });
+  const instances = clusters.length > 0 ? await instancesWith(line, named ?? aurora) : [];
   const byCluster = Map.groupBy(instances, ({ DBClusterIdentifier }) => DBClusterIdentifier);
   return clusters.map((cluster) => ({ cluster, instances: byCluster.get(cluster.DBClusterIdentifier) ?? [] }));
 }

@@ -100,6 +100,15 @@ export function elastiCacheProvider(gateway: Gateway): Provider {
 
   return {
     list,
+    // ElastiCache has no filters.
+    byName: {
+      most: 1,
+      calls: 2,
+      async list([identifier], signal) {
+        const [group] = (await unlessAbsent(groups(identifier, signal))) ?? [];
+        return group ? [databaseOf(group, await firstMember(group, signal))] : [];
+      },
+    },
     find: (identifier, signal) => unlessAbsent(read(identifier, signal)),
 
     // Any later version will do.

@@ -9,6 +9,7 @@ import {
   RemoveTagsFromResourceCommand,
   type DescribeDBInstancesMessage,
   type DBInstanceMessage,
+  type Filter,
   type ModifyDBInstanceMessage,
 } from '@aws-sdk/client-rds';
 import type { Database } from '../../../model/database.ts';
@@ -16,7 +17,7 @@ import { unlessAbsent } from '../../../model/aws-error.ts';
 import type { Gateway } from '../gateway.ts';
 import { GroupKeeper } from '../group-keeper.ts';
 import type { Provider } from '../../../model/provider.ts';
-import { allPages, expected, tagList } from '../replies.ts';
+import { allPages, expected, PAGE_SIZE, tagList } from '../replies.ts';
 import { rdsBackupCopies } from './backup-copies.ts';
 import { rdsCreation } from './creation.ts';
 import { rdsNews } from './news.ts';
@@ -43,15 +44,16 @@ export function rdsProvider(gateway: Gateway): Provider {
     return databaseOf(expected(reply.DBInstance, 'ModifyDBInstance'));
   }
 
-  const list: Provider['list'] = (signal) =>
+  const list = (signal: AbortSignal, Filters?: Filter[]): Promise<Database[]> =>
     allPages(
-      (page) => describe({ ...page, MaxRecords: 100 }, signal),
+      (page) => describe({ ...page, Filters, MaxRecords: PAGE_SIZE }, signal),
       // A cluster's instances are no databases of their own.
       (page) => page.DBInstances?.filter((each) => !each.DBClusterIdentifier).map(databaseOf),
     );
 
   return {
     list,
+    byName: { most: PAGE_SIZE, calls: 1, list: (Values, signal) => list(signal, [{ Name: 'db-instance-id', Values }]) },
 
     async find(identifier, signal) {
       const reply = await unlessAbsent(describe({ DBInstanceIdentifier: identifier }, signal));

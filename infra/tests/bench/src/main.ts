@@ -13,6 +13,7 @@ import { claims } from './scenarios/claims.ts';
 import { largeFleet } from './scenarios/large-fleet.ts';
 import { latency } from './scenarios/latency.ts';
 import { manifests } from './scenarios/manifests.ts';
+import { rotation } from './scenarios/rotation.ts';
 import { series } from './scenarios/series.ts';
 import { shared } from './scenarios/shared.ts';
 import { tenants } from './scenarios/tenants.ts';
@@ -24,6 +25,7 @@ const SCENARIOS = {
   claims,
   shared,
   branch,
+  rotation,
   series,
   manifests,
   tenants,

@@ -39,6 +39,8 @@ export const TARGETS: Target[] = [
   ratio('A shared claim after 500: p50, to before', 2, 'shared p50 ms after 500', 'shared p50 ms'),
   ratio('Branching 1 GB: time, to a pipe', 1.2, 'branch seconds', 'branch script seconds'),
   ratio("Branching: worker's memory, to a tenth", 1.1, 'branch worker MiB', 'branch worker MiB at a tenth'),
+  ratio('Rotating 200 databases: time, to the bare SQL', 2, 'rotation seconds', 'rotation script seconds'),
+  ratio('Rotating 200 databases: two workers, to one', 0.9, 'rotation with two workers seconds', 'rotation seconds'),
   ratio('10,000 claims to 1,000: series', 10, '10,000 claims: series', '1,000 claims: series'),
   ratio('10,000 claims to 1,000: scrape time', 11, '10,000 claims: scrape ms', '1,000 claims: scrape ms'),
   ratio('10,000 claims to 1,000: scrape CPU', 11, '10,000 claims: scrape CPU ms', '1,000 claims: scrape CPU ms'),

@@ -20,6 +20,7 @@ export interface Login {
 export interface Site extends AsyncDisposable {
   cluster: ControlPlane;
   vault: Vault;
+  operator: Service;
   caFile: string;
   /** The admin of the class's server. */
   admin: Login;
@@ -53,7 +54,7 @@ export async function startSite(): Promise<Site> {
     });
   const start = (name: string): Promise<Service> =>
     startService(cluster, { main: `${REPO}/services/${name}/dist/main.js`, serviceAccount: name, env });
-  stack.use(await start('database-claim-operator'));
+  const operator = stack.use(await start('database-claim-operator'));
   const watcher = stack.use(await watch(cluster, DatabaseClaim));
 
   async function claim(name: string, more?: Partial<DatabaseClaim['spec']>): Promise<Login> {
@@ -76,7 +77,7 @@ export async function startSite(): Promise<Site> {
   const admin = await claim('server', { className: 'staging' });
   const parts = stack.move();
   return {
-    ...{ cluster, vault, admin, claim, caFile: cloud.caFile },
+    ...{ cluster, vault, operator, admin, claim, caFile: cloud.caFile },
     startWorker: async () => parts.use(await start('database-worker')),
     [Symbol.asyncDispose]: () => parts.disposeAsync(),
   };

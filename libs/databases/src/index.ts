@@ -1,5 +1,12 @@
 export { JobQueue } from './adapters/queue/job-queue.ts';
-export { impatientRedis, patientRedis, queueOf, type JobData, type RedisAddress } from './adapters/queue/redis.ts';
+export {
+  endingsChannelOf,
+  impatientRedis,
+  patientRedis,
+  queueOf,
+  type JobData,
+  type RedisAddress,
+} from './adapters/queue/redis.ts';
 export { sql } from './adapters/sql/index.ts';
 export { createKvClient } from './adapters/vault/kv-client.ts';
 export { RecordStore } from './adapters/vault/record-store.ts';

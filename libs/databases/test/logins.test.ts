@@ -232,6 +232,16 @@ describe('the master', () => {
     expect((await claim.rotate()).username).toBe('chandler_twin');
   });
 
+  test('is set again when the end of a grace period finds it changed', async () => {
+    const it = startInstallation();
+    const claim = await it.withRow();
+    const previous = claim.secret();
+    await claim.rotate();
+    claim.contents().logins.set('chandler', ['changed by hand']);
+    await it.wait('1h');
+    expect([await claim.logsIn(previous), it.awsWrites()]).toEqual([false, ['create', 'setPassword']]);
+  });
+
   test('of an adopted database is set again only with consent, and a new one is taken from the Secret', async () => {
     const it = startInstallation();
     const claim = await adopted(it);

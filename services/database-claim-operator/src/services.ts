@@ -47,7 +47,7 @@ export class Services {
     this.config = config;
     this.term = term;
     this.#wake = wake;
-    this.jobs = new JobQueue(config, signal);
+    this.jobs = new JobQueue(config, signal, wake);
     const { redis } = this.jobs;
     const sharing = redis && { redis, installation: config.installation, optional: true };
     this.ports = connectPorts(config, {

@@ -28,6 +28,8 @@ export interface Parts {
   metrics: JobMetrics;
   log: Logger;
   stopping: AbortSignal;
+  /** Tells the operator that the job has ended, so that it need not wait for its next look. */
+  announce: (job: JobData) => void;
 }
 
 const stepEnds = new AsyncLocalStorage<number>();
@@ -61,6 +63,8 @@ async function proceed(job: Job<JobData>, parts: Parts): Promise<boolean> {
       annotateSpan({}, describeError(outcome.error));
     }
     if (outcome.progress === 'done') log.info({ task: outcome.key }, 'done');
+    // Not one that was stopped: the operator might queue it again, and the two would spin.
+    if (outcome.progress === 'done' || outcome.progress === 'failed') parts.announce(job.data);
     if (outcome.progress !== 'wait' && outcome.progress !== 'again') {
       metrics.ended(job.name, outcome);
       return true;

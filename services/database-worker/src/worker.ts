@@ -4,6 +4,7 @@ import { DatabaseClaim } from '@chandler/apis';
 import { serveProbes, type OperatorSettings, type Running } from '@chandler/controller';
 import {
   connectPorts,
+  endingsChannelOf,
   impatientRedis,
   installationOf,
   MAX_COPIES,
@@ -64,16 +65,19 @@ export async function startWorker({
     const installed = installationOf(config, cluster);
     const neighbours: Neighbours = { claim: (ref) => kube.get(DatabaseClaim, ref, { signal }) };
     const surroundings = { sharing, signal, meter, log, neighbours, installation: () => Promise.resolve(installed) };
+    const { name, prefix } = queueOf(installation, cluster);
     const parts = {
       config,
       installation: installed,
       kube,
       log,
       stopping: signal,
+      announce(job: JobData): void {
+        redis.publish(endingsChannelOf(installation), `${name}/${job.namespace}/${job.name}`).catch(() => undefined);
+      },
       metrics: jobMetrics(meter),
       ports: connectPorts(config, { assertLeading: assertStepOpen, ...surroundings }),
     };
-    const { name, prefix } = queueOf(installation, cluster);
     worker = new Worker<JobData>(name, (job, token) => runJob(job, token, parts), {
       connection: patientRedis(address),
       prefix,

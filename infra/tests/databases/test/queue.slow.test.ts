@@ -109,6 +109,19 @@ test("a takeover stops the old cluster's job, and the new cluster finishes the w
   world.workers.pop();
 });
 
+test('a worker tells the operator when a job ends, so a rotation waits for no further look', async () => {
+  const claim = await (await world.tenant()).readyClaim({ rotation: { grace: '1s' } });
+  // From now on the operator looks at a claim with a job only every two hours.
+  await world.restartOperator({ env: { CHANDLER_SWEEP_INTERVAL: '24h' } });
+  await expect.poll(() => world.redis.pubsub('CHANNELS', '*:ended')).toHaveLength(1);
+  const before = await claim.secret();
+
+  const after = await claim.rotate();
+  await claim.until('retired', ({ status }) => !status.operation && !status.rotation.previousEndsAt);
+
+  expect([await logsIn(before), await logsIn(after)]).toEqual([false, true]);
+});
+
 test('the operator and its workers share one AWS budget, and a trace runs from the reconcile into the job', async () => {
   using receiver = await startSpanReceiver();
   // A burst of 30 calls, then 1.2 a second.

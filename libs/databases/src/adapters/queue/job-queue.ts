@@ -4,10 +4,11 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Config } from '../../config.ts';
 import { catchUpDelay } from '../../core/jobs.ts';
+import type { ClaimRef } from '../../model/names.ts';
 import type { Job, Lock } from '../../model/record.ts';
 import type { Situation } from '../../model/situation.ts';
 import type { Refusal } from '../../model/verdict.ts';
-import { impatientRedis, queueOf, type JobData } from './redis.ts';
+import { endingsChannelOf, impatientRedis, queueOf, type JobData } from './redis.ts';
 
 const FIRST_CONNECT_MS = 2000;
 
@@ -18,7 +19,8 @@ export class JobQueue {
   readonly #firstAttempt: Promise<unknown>;
   #queue: Queue<JobData> | undefined;
 
-  constructor(config: Config, signal: AbortSignal) {
+  /** `wake` is called for a claim whose job a worker has ended. */
+  constructor(config: Config, signal: AbortSignal, wake: (ref: ClaimRef) => void) {
     const redis = config.redis && impatientRedis(config.redis);
     this.redis = redis;
     this.#config = config;
@@ -26,6 +28,7 @@ export class JobQueue {
       redis && once(redis, 'ready', { signal: AbortSignal.timeout(FIRST_CONNECT_MS) }),
     ]);
     signal.addEventListener('abort', () => redis?.disconnect());
+    if (redis) this.#listen(redis, signal, wake);
   }
 
   /**
@@ -72,5 +75,21 @@ export class JobQueue {
       'error',
       () => undefined,
     ));
+  }
+
+  /** A claim with a job is also looked at every few seconds, so a message that is lost or forbidden only delays it. */
+  #listen(redis: Redis, signal: AbortSignal, wake: (ref: ClaimRef) => void): void {
+    const ignore = (): void => undefined;
+    const channel = endingsChannelOf(this.#config.installation);
+    // The client's own subscribing after a reconnection would leave a refusal unhandled.
+    const listener = redis.duplicate({ autoResubscribe: false }).on('error', ignore);
+    listener.on('ready', () => void listener.subscribe(channel).catch(ignore));
+    listener.on('message', (_, key) => {
+      const [queue, namespace, name] = key.split('/');
+      if (queue === this.#queue?.name && namespace && name) wake({ namespace, name });
+    });
+    signal.addEventListener('abort', () => {
+      listener.disconnect();
+    });
   }
 }

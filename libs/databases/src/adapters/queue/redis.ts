@@ -14,6 +14,11 @@ export function queueOf(installation: string, cluster: string): { name: string; 
   return { name: cluster, prefix: `{chandler-${installation}}` };
 }
 
+/** Where a worker names each claim whose job it has ended, as `queue/namespace/name`. It is only a hint, and may be lost. */
+export function endingsChannelOf(installation: string): string {
+  return `chandler-${installation}:ended`;
+}
+
 export interface RedisAddress {
   url: string;
   /** An authority to trust, as PEM. */

@@ -1,3 +1,4 @@
+import { createSecureContext, type SecureContext } from 'node:tls';
 import type { Engine } from '@chandler/apis';
 import { describeError } from '@chandler/telemetry';
 import type { Credentials, LoginResult } from '../../model/sql-port.ts';
@@ -55,6 +56,18 @@ interface Driver {
   noDatabase?: string;
 }
 
+/** Databases share a few bundles of authorities, but each PostgresCluster has its own. */
+const MAX_CONTEXTS = 64;
+const contexts = new Map<Credentials['ca'], SecureContext>();
+
+/** Parsing the authorities anew would be a good part of what each connection costs. */
+function trusting(ca: Credentials['ca']): SecureContext {
+  const context = contexts.get(ca) ?? createSecureContext({ ca });
+  if (!contexts.has(ca) && contexts.size >= MAX_CONTEXTS) contexts.clear();
+  contexts.set(ca, context);
+  return context;
+}
+
 // Drivers load on first use: most operators never log in.
 const DRIVERS: Record<Engine, Driver> = {
   postgres: {
@@ -67,7 +80,8 @@ const DRIVERS: Record<Engine, Driver> = {
       const options = Object.entries(settings)
         .map(([name, value]) => `-c ${name}=${value.replaceAll(' ', '\\ ')}`)
         .join(' ');
-      const client = new pg.Client({ host, port, user, password, database, ssl: { ca }, options, ...timeouts });
+      const ssl = { secureContext: trusting(ca) };
+      const client = new pg.Client({ host, port, user, password, database, ssl, options, ...timeouts });
       await client.on('error', ignore).connect();
       return {
         // Several statements give several results.

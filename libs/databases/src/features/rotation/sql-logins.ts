@@ -5,32 +5,35 @@ import { newPassword } from '../../model/names.ts';
 import { isResetting, withMasterPassword, withMasterPhase, type Resource } from '../../model/resource.ts';
 import type { Login } from '../../model/sql-port.ts';
 import { nextUsername } from '../logins/names.ts';
-import { applicationLogin, currentLogin, IDLE, logins, sameLogin, withLogins } from '../logins/state.ts';
+import { applicationLogin, currentLogin, IDLE, logins, sameLogin, withLogins, type Logins } from '../logins/state.ts';
 import { onEachReader, readersOf } from '../replicas/sessions.ts';
 import { isStillAskedFor } from './agenda.ts';
 import { answersLeak, rotated } from './outcome.ts';
+
+type Grace = Extract<Logins['rotation'], { phase: 'grace' }>;
 
 const issued = (resource: Resource, login: Login): Resource =>
   withLogins(resource, { application: { phase: 'issued', login } });
 
 /** Gives the application a second password, and makes it current once it has logged in. */
 export async function rotateLogin(step: JobStep): Promise<Progress> {
-  const { run, resource } = step;
-  const { sql } = run.ports;
+  const { resource } = step;
   const { rotation } = logins.of(resource);
   const published = currentLogin(resource);
   if (rotation.phase !== 'preparing') {
     const candidate = { username: nextUsername(resource.location, published.username), password: newPassword() };
     return step.save(withLogins(resource, { rotation: { phase: 'preparing', candidate } }));
   }
-  const unready = await checkLogins(step, answersLeak(step));
-  if (unready) return unready;
+  return withLoginsChecked(step, answersLeak(step), () => issue(step, rotation.candidate, published));
+}
 
+async function issue(step: JobStep, candidate: Login, published: Login): Promise<Progress> {
+  const { run, resource } = step;
+  const { sql } = run.ports;
   const database = resource.databaseName ?? (await sql.findDatabase(step.master, 'app'));
   if (!database)
     throw new Error('this server has no database of its own, or several; set spec.databaseName in a new claim for it');
   const master = { ...step.master, database };
-  const { candidate } = rotation;
   const result = await sql.issueLogin(master, { login: candidate, published }, run.fence);
   if (result.kind === 'blocked') {
     if (answersLeak(step) || logins.of(resource).exposed) return replaceInPlace(step, candidate.password);
@@ -55,15 +58,17 @@ async function replaceInPlace(step: JobStep, password: string): Promise<Progress
 
 /** Ends the previous credential. If that was the master, the master gets a new password. */
 export async function retireLogin(step: JobStep): Promise<Progress> {
-  const { run, resource, master } = step;
-  const { sql } = run.ports;
+  const { resource } = step;
   const { rotation } = logins.of(resource);
   if (resource.master.phase === 'replacing') return replaceMaster(step, resource.master.nextPassword);
   if (rotation.phase !== 'grace') return step.finish(resource);
   const urgent = rotation.urgent === true || answersLeak(step);
-  const unready = await checkLogins(step, urgent);
-  if (unready) return unready;
+  return withLoginsChecked(step, urgent, () => retire(step, rotation, urgent));
+}
 
+async function retire(step: JobStep, rotation: Grace, urgent: boolean): Promise<Progress> {
+  const { run, resource, master } = step;
+  const { sql } = run.ports;
   const kept = applicationLogin(resource);
   const result = await sql.retireLogins(master, { kept }, run.fence);
   if (sameLogin(rotation.previous, resource.master)) {
@@ -104,7 +109,7 @@ async function replaceMaster(step: JobStep, password: string): Promise<Progress>
  * If the record's credential is refused, Vault may have gone back in time, and what we would end may be the only one
  * that works. The operator repairs that first. A refused master is set again.
  */
-async function checkLogins(step: JobStep, urgent: boolean): Promise<Progress | undefined> {
+async function withLoginsChecked(step: JobStep, urgent: boolean, work: () => Promise<Progress>): Promise<Progress> {
   const { run, resource, master } = step;
   const { sql } = run.ports;
   if (isResetting(resource)) return 'wait';
@@ -112,8 +117,18 @@ async function checkLogins(step: JobStep, urgent: boolean): Promise<Progress | u
   if (!urgent && !(await logsIn(sql, { ...master, ...current }))) {
     throw new Error(`the database refuses the stored password of ${current.username}, which is being repaired`);
   }
-  if (!(await logsIn(sql, master))) return step.save(withMasterPhase(resource, 'reset-due'));
-  // A session of the leaked login could hold a lock that we need.
-  if (urgent) await sql.endSessions(master, { includeMaster: sameLogin(current, master) });
-  return undefined;
+  const resetMaster = (): Promise<Progress> => step.save(withMasterPhase(resource, 'reset-due'));
+  if (urgent) {
+    if (!(await logsIn(sql, master))) return resetMaster();
+    // A session of the leaked login could hold a lock that we need.
+    await sql.endSessions(master, { includeMaster: sameLogin(current, master) });
+    return work();
+  }
+  try {
+    return await work();
+  } catch (error) {
+    // The work begins by logging in as the master, so a trial beforehand would only cost a connection.
+    if ((await sql.tryLogin(master)).kind === 'refused') return resetMaster();
+    throw error;
+  }
 }

@@ -106,7 +106,10 @@ export interface Snapshot {
 }
 
 export function withoutUnset(settings: Settings): Settings {
-  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
+  const set: Record<string, unknown> = {};
+  for (const field of Object.keys(settings) as (keyof Settings)[])
+    if (settings[field] !== undefined) set[field] = settings[field];
+  return set;
 }
 
 /** Such as `instanceClass db.m6g.large`. */

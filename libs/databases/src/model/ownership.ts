@@ -17,6 +17,15 @@ export type Tags = Record<string, string>;
 
 const key = (name: string): string => `${DATABASE_GROUP}/${name}`;
 
+const TAG = {
+  installation: key('installation'),
+  namespace: key('namespace'),
+  claim: key('claim'),
+  incarnation: key('incarnation'),
+  vault: key('vault'),
+  holder: key('holder'),
+};
+
 /** Someone with rights in AWS sets this tag, to the value of `adoptionTagFor`, to let one claim adopt the database. */
 export const ADOPTION_TAG = key('adopt');
 
@@ -25,7 +34,7 @@ export function adoptionTagFor({ installation, namespace, name }: ClaimId): stri
 }
 
 export function installationTag(installation: string): Tags {
-  return { [key('installation')]: installation };
+  return { [TAG.installation]: installation };
 }
 
 /** What a database is made with, and keeps, to say whose it is. */
@@ -44,19 +53,19 @@ export function companionMarks(installation: string, role: string, identifier: s
   // Its name has the digest of the claim that it was made for, which may have been renamed since.
   const [, digest = ''] = identifier.split('-');
   return {
-    tags: { [key('installation')]: installation, [key(role)]: digest },
+    tags: { [TAG.installation]: installation, [key(role)]: digest },
     description: `chandler-${role} ${installation} ${digest}`,
   };
 }
 
 function ownershipTags(id: ClaimId, { incarnation, vault, holder }: Stamp): Tags {
   return {
-    [key('installation')]: id.installation,
-    [key('namespace')]: id.namespace,
-    [key('claim')]: id.name,
-    [key('incarnation')]: incarnation,
-    [key('vault')]: vault,
-    [key('holder')]: holder,
+    [TAG.installation]: id.installation,
+    [TAG.namespace]: id.namespace,
+    [TAG.claim]: id.name,
+    [TAG.incarnation]: incarnation,
+    [TAG.vault]: vault,
+    [TAG.holder]: holder,
   };
 }
 
@@ -66,13 +75,13 @@ export function isOwnTag(name: string): boolean {
 
 /** The claim that these tags name. */
 export function claimInTags(tags: Tags): ClaimId | undefined {
-  const [installation, namespace, name] = ['installation', 'namespace', 'claim'].map((part) => tags[key(part)]);
+  const [installation, namespace, name] = [tags[TAG.installation], tags[TAG.namespace], tags[TAG.claim]];
   return installation && namespace && name ? { installation, namespace, name } : undefined;
 }
 
 export function ownershipInTags(tags: Tags): Ownership {
-  const [installation, incarnation, vault, holder] = ['installation', 'incarnation', 'vault', 'holder'].map(
-    (part) => tags[key(part)],
+  const [installation, incarnation, vault, holder] = [TAG.installation, TAG.incarnation, TAG.vault, TAG.holder].map(
+    (name) => tags[name],
   );
   const named = claimInTags(tags);
   const claim = named && digestOf(named);

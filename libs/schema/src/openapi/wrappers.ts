@@ -18,6 +18,8 @@ export interface Unwrapped {
   options: FieldOptions[];
 }
 
+const json = z.json();
+
 export function unwrap(schema: z.core.$ZodType, path: string): Unwrapped {
   if (!(schema instanceof $ZodType)) throw new DefinitionError(path, 'must be a Zod schema, as z.string()');
   const { def } = schema._zod;
@@ -73,7 +75,7 @@ function defaultOf(def: z.core.$ZodDefaultDef | z.core.$ZodPrefaultDef, path: st
   if (!isDeepStrictEqual(value, def.defaultValue)) {
     throw new DefinitionError(path, 'the default differs each time; use a constant, or choose it in the reconciler');
   }
-  if (value === null || !z.json().safeParse(value).success) {
+  if (value === null || !json.safeParse(value).success) {
     throw new DefinitionError(path, 'a default must be plain JSON other than null; for none, use .optional()');
   }
   const parsed = z.safeParse(def.innerType, value);

@@ -19,7 +19,7 @@ export interface Placed {
   value: unknown;
   /** Of its key, if it has one. */
   offset: number;
-  parts: Map<string | number, Placed>;
+  parts: ReadonlyMap<string | number, Placed>;
   /** A scalar as it was typed. */
   typed?: string;
   /** Whether an earlier key of the same mapping is equal to its own. */
@@ -30,6 +30,7 @@ export interface Placed {
 }
 
 const BYTES_PER_VALUE = 8;
+const NO_PARTS: Placed['parts'] = new Map();
 
 /** The documents of a YAML or JSON text as kubectl reads them. In place of one that cannot be read comes the reason. */
 export function* readDocuments(text: string): Generator<Placed | Unreadable> {
@@ -108,7 +109,7 @@ class DocumentReader {
   }
 
   read(node: ParsedNode | null, near: number): Placed {
-    if (!node) return whole(null, near, new Map());
+    if (!node) return whole(null, near, NO_PARTS);
     const [offset] = node.range;
     if (isAlias(node)) return { ...this.#aliased(node.source, offset), offset };
     let placed: Placed;
@@ -141,7 +142,7 @@ class DocumentReader {
   }
 
   #mapping({ items, range: [offset] }: YAMLMap.Parsed): Placed {
-    const parts: Placed['parts'] = new Map();
+    const parts = new Map<string | number, Placed>();
     const written = new Set<string>();
     for (const item of items) {
       const key = this.read(item.key, offset);
@@ -154,7 +155,9 @@ class DocumentReader {
         // For kubectl a merge also overrides the keys before it.
         for (const [merged, each] of mergedParts(part)) parts.set(merged, each);
       } else {
-        parts.set(name, { ...part, offset: key.offset, bytes: part.bytes + name.length, repeated: written.has(name) });
+        const { value, typed, depth } = part;
+        const [bytes, repeated] = [part.bytes + name.length, written.has(name)];
+        parts.set(name, { value, offset: key.offset, parts: part.parts, typed, bytes, depth, repeated });
         written.add(name);
       }
     }
@@ -173,11 +176,14 @@ function mergedParts(part: Placed): [string | number, Placed][] {
 function scalar({ source, type, tag, range: [offset] }: Scalar.Parsed): Placed {
   const resolves = tag ? /:(int|float|bool|null)$/.test(tag) : type === 'PLAIN';
   const value = resolves ? plainValue(source) : source;
-  return { value, offset, parts: new Map(), typed: source, bytes: BYTES_PER_VALUE + source.length, depth: 0 };
+  return { value, offset, parts: NO_PARTS, typed: source, bytes: BYTES_PER_VALUE + source.length, depth: 0 };
 }
 
 function whole(value: unknown, offset: number, parts: Placed['parts']): Placed {
-  const bytes = parts.values().reduce((sum, part) => sum + part.bytes, BYTES_PER_VALUE);
-  const depth = parts.values().reduce((deepest, part) => Math.max(deepest, part.depth + 1), 0);
+  let [bytes, depth] = [BYTES_PER_VALUE, 0];
+  for (const part of parts.values()) {
+    bytes += part.bytes;
+    depth = Math.max(depth, part.depth + 1);
+  }
   return { value, offset, parts, bytes, depth };
 }

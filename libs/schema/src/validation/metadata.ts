@@ -2,6 +2,7 @@ import type { KindDefinition } from '../define-kind.ts';
 import { METADATA_FIELDS } from '../object-meta.ts';
 import type { OpenApiSchema } from '../openapi/schema.ts';
 import { shown, type Fault, type Path } from './fault.ts';
+import { oncePer } from './once-per.ts';
 import { isRecord } from './walk.ts';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;
@@ -21,7 +22,7 @@ const FORMS = {
 } as const;
 
 /** The kind's schema, with the fields that every object has. */
-export function wholeSchemaOf({ apiVersion, kind, openApi }: KindDefinition): OpenApiSchema {
+export const wholeSchemaOf = oncePer(({ apiVersion, kind, openApi }: KindDefinition): OpenApiSchema => {
   const metadata: OpenApiSchema = {
     type: 'object',
     properties: {
@@ -39,7 +40,7 @@ export function wholeSchemaOf({ apiVersion, kind, openApi }: KindDefinition): Op
       metadata,
     },
   };
-}
+});
 
 /** With a name such as the API server would make of `generateName`. */
 export function named(metadata: Record<string, unknown>): Record<string, unknown> {

@@ -11,18 +11,19 @@ export function ruleFaults({ schema, path, value, old }: Visit, { malformed }: {
   const self = toCel(schema, value);
   const earlier = old === undefined || old === null ? undefined : toCel(schema, old);
   return rules.flatMap((rule): Fault[] => {
-    if (!runsOffline(rule.rule)) return [];
     const compares = /\boldSelf\b/.test(rule.rule);
-    if (compares && earlier === undefined && !rule.optionalOldSelf) return [];
+    if ((compares && earlier === undefined && !rule.optionalOldSelf) || !runsOffline(rule.rule)) return [];
     const holds = compileCel(rule.rule);
     const variables = { self, oldSelf: rule.optionalOldSelf ? celOptional(earlier) : earlier };
-    const fault = { path: [...path, ...stepsOf(rule.fieldPath)], fix: fixFor(rule, compares ? old : undefined) };
+    const broken = (problem = 'breaks a rule'): Fault[] => [
+      { path: [...path, ...stepsOf(rule.fieldPath)], fix: fixFor(rule, compares ? old : undefined), problem },
+    ];
     try {
       if (holds(variables) === true) return [];
       const message: unknown = rule.messageExpression ? compileCel(rule.messageExpression)(variables) : rule.message;
-      return [{ ...fault, problem: typeof message === 'string' ? message : 'breaks a rule' }];
+      return broken(typeof message === 'string' ? message : undefined);
     } catch {
-      return malformed ? [] : [{ ...fault, problem: rule.message ?? 'breaks a rule' }];
+      return malformed ? [] : broken(rule.message);
     }
   });
 }

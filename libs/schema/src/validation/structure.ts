@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { KindDefinition } from '../define-kind.ts';
 import type { Path } from './fault.ts';
 import { jsonSchemaFor } from './json-schema.ts';
+import { oncePer } from './once-per.ts';
 import { isRecord } from './walk.ts';
 
 /** Those that a Zod schema turns into. Any other format is left to the API server. */
@@ -16,7 +17,12 @@ const FORMATS: Record<string, z.ZodType> = {
   uri: z.url(),
 };
 
-const compiled = new WeakMap<KindDefinition, ValidateFunction>();
+const wholeValidatorOf = oncePer((kind: KindDefinition) => compile(jsonSchemaFor(kind)));
+/** Few manifests have a status, whose schema is slow to compile. */
+const statuslessValidatorOf = oncePer((kind: KindDefinition) => {
+  const properties = { ...kind.openApi.properties, status: {} };
+  return compile(jsonSchemaFor({ ...kind, openApi: { ...kind.openApi, properties } }));
+});
 
 export interface Violation {
   path: Path;
@@ -24,15 +30,14 @@ export interface Violation {
 }
 
 /** Where the object breaks its kind's JSON Schema. */
-export function violationsOf(kind: KindDefinition, object: unknown): Violation[] {
-  const validate = compiled.get(kind) ?? compile(kind);
-  compiled.set(kind, validate);
+export function violationsOf(kind: KindDefinition, object: object): Violation[] {
+  const validate = 'status' in object ? wholeValidatorOf(kind) : statuslessValidatorOf(kind);
   validate(object);
   const errors = (validate.errors ?? []) as DefinedError[];
   return errors.map((error) => ({ path: pathOf(error.instancePath, object), error }));
 }
 
-function compile(kind: KindDefinition): ValidateFunction {
+function compile(schema: object): ValidateFunction {
   const formats = Object.entries(FORMATS).map(
     ([name, format]) => [name, (text: string) => format.safeParse(text).success] as const,
   );
@@ -44,12 +49,13 @@ function compile(kind: KindDefinition): ValidateFunction {
     strictNumbers: true,
     logger: false,
     validateSchema: false,
+    meta: false,
     // Tidying the generated code costs more at each start than it ever saves.
     code: { optimize: false },
     // Patterns are written without flags.
     unicodeRegExp: false,
     formats: Object.fromEntries(formats),
-  }).compile(jsonSchemaFor(kind));
+  }).compile(schema);
 }
 
 function pathOf(pointer: string, root: unknown): Path {

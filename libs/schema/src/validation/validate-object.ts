@@ -37,7 +37,7 @@ export function validateObject(
 /** What the API server would refuse in replacing one valid object with another, such as a change to an immutable field. */
 export function changeFaults(kind: KindDefinition, old: KubeObject, object: KubeObject): Fault[] {
   const visits = walk({ schema: wholeSchemaOf(kind), path: [], value: object, old });
-  return [...visits.flatMap((visit) => ruleFaults(visit, { malformed: false }))];
+  return visits.flatMap((visit) => ruleFaults(visit, { malformed: false }));
 }
 
 /** A value of the wrong type is also outside its enum, which is no news. */

@@ -1,5 +1,6 @@
 import { propertyOf, type OpenApiSchema } from '../openapi/schema.ts';
 import type { Path } from './fault.ts';
+import { oncePer } from './once-per.ts';
 
 export interface Visit {
   schema: OpenApiSchema;
@@ -24,38 +25,42 @@ export function identityIn(list: OpenApiSchema, item: unknown): string {
 }
 
 /** Every value that the schema describes, outermost first. */
-export function* walk(visit: Visit): Generator<Visit> {
-  yield visit;
+export function walk(visit: Visit, visits: Visit[] = []): Visit[] {
+  visits.push(visit);
   const { schema, path, value, old } = visit;
   if (Array.isArray(value) && schema.items) {
     const keyed = schema['x-kubernetes-list-type'] === 'map' && Array.isArray(old);
     const earlier = new Map(keyed ? old.map((item: unknown) => [identityIn(schema, item), item]) : []);
     for (const [index, item] of value.entries()) {
       const replaced = keyed ? earlier.get(identityIn(schema, item)) : undefined;
-      yield* walk({ schema: schema.items, path: [...path, index], value: item, old: replaced });
+      walk({ schema: schema.items, path: [...path, index], value: item, old: replaced }, visits);
     }
   } else if (isRecord(value)) {
     for (const [key, item] of Object.entries(value)) {
       const part = schemaOfKey(schema, key);
       const replaced = isRecord(old) && Object.hasOwn(old, key) ? old[key] : undefined;
-      if (part) yield* walk({ schema: part, path: [...path, key], value: item, old: replaced });
+      if (part) walk({ schema: part, path: [...path, key], value: item, old: replaced }, visits);
     }
   }
+  return visits;
 }
+
+const defaultedIn = oncePer(({ properties = {} }: OpenApiSchema): string[] =>
+  Object.keys(properties).filter((key) => properties[key]?.default !== undefined),
+);
 
 /** A copy as the API server sees it before it validates: an empty field is dropped, and then defaults are filled in. */
 export function withDefaults(schema: OpenApiSchema, value: unknown): unknown {
-  const { items, properties = {} } = schema;
+  const { items } = schema;
   if (Array.isArray(value) && items) return value.map((item) => withDefaults(items, item));
   if (!isRecord(value)) return value;
-  const unset = Object.keys(properties).filter((key) => !Object.hasOwn(value, key));
-  const entries = [...Object.entries(value), ...unset.map((key) => [key, undefined] as const)];
-  return Object.fromEntries(
-    entries.flatMap(([key, given]) => {
-      const part = schemaOfKey(schema, key);
-      if (!part) return [[key, given]];
-      const kept = given === undefined || (given === null && !part.nullable) ? part.default : given;
-      return kept === undefined ? [] : [[key, withDefaults(part, kept)]];
-    }),
-  );
+  const unset = defaultedIn(schema).filter((key) => !Object.hasOwn(value, key));
+  const entries: [string, unknown][] = [];
+  for (const [key, given] of [...Object.entries(value), ...unset.map((key) => [key, undefined] as const)]) {
+    const part = schemaOfKey(schema, key);
+    const kept = part && (given === undefined || (given === null && !part.nullable)) ? part.default : given;
+    if (!part) entries.push([key, given]);
+    else if (kept !== undefined) entries.push([key, withDefaults(part, kept)]);
+  }
+  return Object.fromEntries(entries);
 }

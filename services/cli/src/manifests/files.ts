@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { LIMITS, validateFile } from '@chandler/schema/validation';
 import type * as z from 'zod';
 import { Unrenderable } from './unrenderable.ts';
-import { isInside, nameOf, shownPath, type Workspace } from './workspace.ts';
+import { isInside, labelled, shownPath, type Workspace } from './workspace.ts';
 
 export interface SourceFile {
   /** As it is shown to a person. */
@@ -36,7 +36,8 @@ export async function readSource(workspace: Workspace, path: string): Promise<So
   const stats = statSync(path);
   const small = stats.isFile() && stats.size <= LIMITS.bytes;
   const bytes = small ? readFileSync(path) : await readWithinLimit(createReadStream(path));
-  return { name: nameOf(workspace, path), path: shownPath(workspace, path), bytes };
+  const shown = shownPath(workspace, path);
+  return { name: labelled(workspace, shown), path: shown, bytes };
 }
 
 export async function readStandardInput(): Promise<SourceFile> {

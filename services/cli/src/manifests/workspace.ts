@@ -21,5 +21,10 @@ export function shownPath({ folder, absolute }: Workspace, path: string): string
 }
 
 export function nameOf(workspace: Workspace, path: string): string {
-  return `${workspace.revision ? `${workspace.revision.label}:` : ''}${shownPath(workspace, path)}`;
+  return labelled(workspace, shownPath(workspace, path));
+}
+
+/** A shown path, after the name of its revision if it has one. */
+export function labelled({ revision }: Workspace, shown: string): string {
+  return revision ? `${revision.label}:${shown}` : shown;
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { CannotProceed } from '../../model/errors.ts';
 import type { ClaimId } from '../../model/names.ts';
 import { ClaimRecord } from '../../model/record.ts';
+import type { Catalogue } from '../../model/situation.ts';
 import type { Slot } from '../../model/slot.ts';
 import { Format1, fromFormat1 } from './format-1.ts';
 
@@ -27,8 +28,17 @@ function fieldsOf({ issues }: z.ZodError): string {
   return issues.map((issue) => issue.path.join('.')).join(', ');
 }
 
+/** Zod compiles a schema at its first use, and `chandler validate` has a store for each namespace. */
+const schemas = new WeakMap<Catalogue, z.ZodType<ClaimRecord>>();
+
+export function schemaFor(catalogue: Catalogue): z.ZodType<ClaimRecord> {
+  const schema = schemas.get(catalogue) ?? schemaWith(catalogue.features.flatMap(({ slot }) => slot ?? []));
+  schemas.set(catalogue, schema);
+  return schema;
+}
+
 /** The record's schema, with that of each feature's slot. What belongs to no known slot is kept as it is. */
-export function schemaWith(slots: readonly Slot[]): z.ZodType<ClaimRecord> {
+function schemaWith(slots: readonly Slot[]): z.ZodType<ClaimRecord> {
   return ClaimRecord.superRefine(({ resources }, context) => {
     for (const [role, { features }] of Object.entries(resources)) {
       for (const { name, schema } of slots) {

@@ -6,7 +6,7 @@ import type { Records, Stored, Usage } from '../../model/ports.ts';
 import { parameterGroupsOf, servingOf, storageOf, unlessDeleted, type ClaimRecord } from '../../model/record.ts';
 import type { Catalogue } from '../../model/situation.ts';
 import { SnapshotRecord } from '../../model/snapshot-record.ts';
-import { openRecord, parse, readable, schemaWith } from './formats.ts';
+import { openRecord, parse, readable, schemaFor } from './formats.ts';
 import type { KvClient } from './kv.ts';
 
 /** `formerIds` is text, so that `vault kv patch` can set it. */
@@ -38,11 +38,11 @@ export class RecordStore implements Records {
   /** Spares a quota check from reading again the records that reconciles have just read or written. */
   readonly #known = new Map<string, Known>();
 
-  constructor(kv: KvClient, installation: string, { features }: Catalogue) {
+  constructor(kv: KvClient, installation: string, catalogue: Catalogue) {
     this.#kv = kv;
     this.#installation = installation;
     this.#root = `chandler/${installation}`;
-    this.#schema = schemaWith(features.flatMap(({ slot }) => slot ?? []));
+    this.#schema = schemaFor(catalogue);
   }
 
   get markerPath(): string {

@@ -9,7 +9,7 @@ const programs = {
   'infra/tests/delivery': ['test/visitor.ts'],
   'infra/tests/postgres': ['bench/write-gap.ts', 'src/writer-process.ts'],
   'infra/tools/package': ['src/build.ts'],
-  'services/cli': ['src/main.ts', 'test/fuzz/targets.ts'],
+  'services/cli': ['src/main.ts', 'src/preview-thread.bundle.ts', 'test/fuzz/targets.ts'],
   'infra/tests/websites': ['test/guest.ts'],
   'services/website-operator': ['src/main.ts', 'test/connect.ts'],
   'libs/controller': ['test/{operator-process,password-operator}.ts'],

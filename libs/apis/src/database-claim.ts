@@ -19,21 +19,6 @@ import { tags } from './database-settings.ts';
 import { sharedWith, sharingStatus } from './database-sharing.ts';
 import { secretOptions } from './secret-options.ts';
 
-export const CLAIM_FINALIZER = `${DATABASE_GROUP}/cleanup`;
-
-/** One-off decisions. They are annotations so that a person can make them on a claim that Git keeps in sync. */
-export const CLAIM_ANNOTATIONS = {
-  deletionPolicy: `${DATABASE_GROUP}/deletion-policy`,
-  holder: `${DATABASE_GROUP}/holder`,
-  startEmpty: `${DATABASE_GROUP}/start-empty`,
-  restore: `${DATABASE_GROUP}/restore`,
-  rotate: `${DATABASE_GROUP}/rotate`,
-  leaked: `${DATABASE_GROUP}/leaked`,
-  deleteNow: `${DATABASE_GROUP}/delete-now`,
-  moveTo: `${DATABASE_GROUP}/move-to`,
-  skipFinalSnapshot: `${DATABASE_GROUP}/skip-final-snapshot`,
-} as const;
-
 const adopt = z.object({
   identifier: z
     .string()
@@ -403,15 +388,3 @@ export const DatabaseClaim = defineKind({
   ],
 });
 export type DatabaseClaim = ObjectOf<typeof DatabaseClaim>;
-
-export function classNameOf({ spec }: DatabaseClaim): string {
-  return spec.className ?? spec.environment;
-}
-
-export function secretNameOf({ metadata }: Pick<DatabaseClaim, 'metadata'>): string {
-  return `${metadata.name}-credentials`;
-}
-
-export function rollbackSecretNameOf({ metadata }: Pick<DatabaseClaim, 'metadata'>): string {
-  return `${metadata.name}-rollback-credentials`;
-}

@@ -15,7 +15,7 @@ export {
   classNameOf,
   rollbackSecretNameOf,
   secretNameOf,
-} from './database-claim.ts';
+} from './database-claim-names.ts';
 export {
   ACCESS_LEVELS,
   DATABASE_GROUP,
@@ -33,7 +33,7 @@ export { DATABASE_REASONS, type DatabaseReason } from './database-reasons.ts';
 export { CHECK_ANNOTATION, OPERATOR_CHECKS, type CheckFault } from './installation-checks.ts';
 export * from './kinds.ts';
 export type { S3Location } from './postgres-backups.ts';
-export { POSTGRES_ANNOTATIONS } from './postgres-cluster.ts';
+export { POSTGRES_ANNOTATIONS } from './postgres-cluster-names.ts';
 export { BINDABLE_KINDS, BINDING_DEFAULTS } from './website-databases.ts';
 export { SNAPSHOTS_KEPT } from './website-migration.ts';
 export { AUTOSCALING_DEFAULTS } from './website-pods.ts';

@@ -4,23 +4,9 @@ import * as z from 'zod';
 import { extensions, previousNeededBy, rotation } from './database-fields.ts';
 import { sharedWith } from './database-sharing.ts';
 import { backups, restoreFrom, clusterName, volumeSize } from './postgres-backups.ts';
+import { POSTGRES_GROUP } from './postgres-cluster-names.ts';
 import { networkPolicy, placement } from './postgres-placement.ts';
 import { imagePullSecrets, objectName, resources } from './website-container.ts';
-
-const GROUP = 'database.kubedaily.com';
-
-export const POSTGRES_ANNOTATIONS = {
-  /** Each new value asks for one switchover. */
-  switchover: `${GROUP}/switchover`,
-  /** Names the member with the newest data, when Patroni's record of that is lost. */
-  startFrom: `${GROUP}/start-from`,
-  /** With status.archive as its value, deleting the cluster deletes the members' volumes. */
-  deleteVolumes: `${GROUP}/delete-volumes`,
-  /** Likewise for the backups' volume. */
-  deleteBackups: `${GROUP}/delete-backups`,
-  /** With status.archive as its value, a deleted cluster stops although claims have databases on it. */
-  stopHosting: `${GROUP}/stop-hosting`,
-};
 
 /** Those on which durability, replication, backups or logins depend, and those that run or read something else. */
 const RESERVED = [
@@ -114,7 +100,7 @@ const member = z.object({
 });
 
 export const PostgresCluster = defineKind({
-  group: GROUP,
+  group: POSTGRES_GROUP,
   version: 'v1alpha1',
   kind: 'PostgresCluster',
   plural: 'postgresclusters',

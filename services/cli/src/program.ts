@@ -1,12 +1,11 @@
 import { parse } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
-import { EXIT } from './command.ts';
-import { COMMANDS } from './commands/index.ts';
+import { EXIT, type AddCommand } from './command.ts';
 import { printable, printJson } from './terminal.ts';
 
 /** Runs a command line, given as `process.argv`, and sets `process.exitCode`. */
-export async function run(argv: string[]): Promise<void> {
+export async function runAmong(commands: AddCommand[], argv: string[]): Promise<void> {
   const name = parse(argv[1] ?? '').name === 'kubectl-chandler' ? 'kubectl chandler' : 'chandler';
   const program = new Command(name)
     .description('Check and preview changes to databases and websites, see how they stand, and write operators.')
@@ -16,7 +15,7 @@ export async function run(argv: string[]): Promise<void> {
     .showHelpAfterError('Add --help to see how it is used.')
     .addHelpText('afterAll', '\nExit codes: 0 all is well, 1 something was found, 2 wrong usage or a failure.')
     .exitOverride();
-  for (const addCommand of COMMANDS) addCommand(program);
+  for (const addCommand of commands) addCommand(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {

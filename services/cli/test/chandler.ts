@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { scratchFolder } from '@chandler/processes';
 import { toYaml } from '@chandler/schema';
 import { onTestFinished, vi } from 'vitest';
-import { run } from '../src/program.ts';
+import { run } from '../src/whole.bundle.ts';
 
 export const REPO = join(import.meta.dirname, '../../..');
 export const MAIN = join(REPO, 'services/cli/dist/main.js');

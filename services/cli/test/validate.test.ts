@@ -1,4 +1,4 @@
-import { symlink } from 'node:fs/promises';
+import { readFile, symlink } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { KINDS } from '@chandler/apis';
 import { toYaml } from '@chandler/schema';
@@ -108,4 +108,13 @@ test('the validator is an entry point of its own, which the one that operators i
 
 test("every rule of Chandler's own kinds can be checked offline", () => {
   expect(KINDS.flatMap(({ openApi }) => uncheckedRules(openApi))).toEqual([]);
+});
+
+test("validate's bundle has no HTTP client, and its kinds are ready-made and not also defined", async () => {
+  const bundleOf = (name) => readFile(join(MAIN, `../${name}.bundle.js`), 'utf8');
+  const [own, whole] = await Promise.all(['validate', 'whole'].map(bundleOf));
+  const partsIn = (text) => ['node_modules/undici/', 'function defineKind('].filter((part) => text.includes(part));
+
+  expect(partsIn(whole)).toHaveLength(2);
+  expect(partsIn(own)).toEqual([]);
 });

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 // eslint-disable-next-line @nx/enforce-module-boundaries -- the images' build has no project but the services and libraries
-import { BUNDLE_OPTIONS } from '../../../bundle.ts';
+import { BUNDLE_OPTIONS, bundleService } from '../../../bundle.ts';
 import { writeDeclarations } from './declarations.ts';
 import { keepFolders } from './keep-folders.ts';
 
@@ -26,11 +26,7 @@ const services = readdirSync('services').filter((name) => existsSync(`services/$
 
 rmSync('dist', { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...BUNDLE_OPTIONS,
-    entryPoints: Object.fromEntries(services.map((name) => [`${name}/dist/main`, `services/${name}/src/main.ts`])),
-    outdir: 'services',
-  }),
+  ...services.map((name) => bundleService(`services/${name}`)),
   build({
     ...BUNDLE_OPTIONS,
     entryPoints: { main: 'infra/local/stack/src/main.ts', dev: 'infra/local/stack/src/dev/dev.ts' },

@@ -4,10 +4,11 @@ import { describeValue, type Database, type Settings } from '../model/database.t
 import { changesDisk } from '../model/disks.ts';
 import { planned } from '../model/errors.ts';
 import type { Creation } from '../model/provider.ts';
+import type { Source } from '../model/resource.ts';
 import { servingRole, type Situation } from '../model/situation.ts';
 import type { Impact, Step, Write } from '../model/step.ts';
 import { isWithin } from '../model/versions.ts';
-import type { Effect } from './forecast.ts';
+import { UNKNOWN, type Effect } from './forecast.ts';
 
 /** A step in a person's words. Bookkeeping has none. */
 export function effectOf(step: Step, situation: Situation): Effect | undefined {
@@ -18,7 +19,7 @@ export function effectOf(step: Step, situation: Situation): Effect | undefined {
   switch (write.do) {
     case 'create': {
       const { identifier, settings, from, replicaOf } = write.creation;
-      const call = { do: 'create', identifier, settings, from } as const;
+      const call = { do: 'create', identifier, settings, from: from && shownSource(from) } as const;
       if (backendAt(situation, location).shared) {
         return { impact, text: `create the database ${identifier} on the server ${location.region}`, call };
       }
@@ -73,6 +74,12 @@ export function effectOf(step: Step, situation: Situation): Effect | undefined {
       return { impact, text, call: { do: 'delete', ...write.deletion } };
     }
   }
+}
+
+/** The stage numbers its databases as they come, which says nothing about the id that AWS has given. */
+function shownSource(from: Source): Source {
+  if (!('resourceId' in from)) return from;
+  return { ...from, resourceId: UNKNOWN, ...(from.copyArn && { copyArn: UNKNOWN }) };
 }
 
 function contentsOf({ from }: Creation, { spec }: DatabaseClaim): string {

@@ -2,5 +2,6 @@
 export { accessForecasts } from './accesses.ts';
 export type { Call, Effect, Forecast } from './forecast.ts';
 export type { Departure, Fleet } from './establish.ts';
+export { independentGroups } from './independence.ts';
 export { preview, type PreviewRequest } from './preview.ts';
 export { reachAmong } from './reach.ts';

@@ -174,7 +174,7 @@ function withoutHashes(
   );
 }
 
-function missingFrom<T extends KubeObject>(present: T[], objects: T[]): T[] {
+export function missingFrom<T extends KubeObject>(present: T[], objects: T[]): T[] {
   const keys = new Set(present.map(({ metadata }) => keyOf(metadata)));
   return objects.filter(({ metadata }) => !keys.has(keyOf(metadata)));
 }

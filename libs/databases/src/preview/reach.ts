@@ -4,26 +4,18 @@ import type { Fleet } from './establish.ts';
 
 type Subject = KubeObject & { spec?: unknown; status?: unknown };
 
-const namespaceOf = ({ metadata }: KubeObject): string => metadata.namespace ?? '';
+export const namespaceOf = ({ metadata }: KubeObject): string => metadata.namespace ?? '';
 
 /** Such a name may be that of any namespace's database. */
-const namesAwsResource = ({ spec }: DatabaseClaim): boolean => !!(spec.adopt ?? spec.restoreFrom?.awsSnapshot);
+export const namesAwsResource = ({ spec }: DatabaseClaim): boolean => !!(spec.adopt ?? spec.restoreFrom?.awsSnapshot);
 
 /** Returns a function that gives the namespaces which some objects of these fleets can bear on, or depend on. */
 export function reachAmong(...fleets: Fleet[]): (objects: KubeObject[]) => Set<string> {
   const claims = fleets.flatMap((fleet) => fleet.claims);
   const users = Map.groupBy(claims, classNameOf);
   const adopters = new Set<KubeObject>(claims.filter(namesAwsResource));
-  const namespaced = fleets.flatMap(({ claims, snapshots, accesses = [], clusters = [] }): Subject[] =>
-    [claims, snapshots, accesses, clusters].flat(),
-  );
   const usersOf = ({ metadata }: KubeObject): string[] => (users.get(metadata.name) ?? []).map(namespaceOf);
-  const groups = joined([
-    ...namespaced.map((object) => [namespaceOf(object), ...namespacesIn([object.spec, object.status])]),
-    ...fleets
-      .flatMap(({ classes }) => classes)
-      .flatMap((each) => (each.spec.server ? [[each.spec.server.namespace, ...usersOf(each)]] : [])),
-  ]);
+  const groups = joined(tiesIn(fleets));
 
   return (objects) => {
     if (objects.some((object) => adopters.has(object))) return new Set(groups.keys());
@@ -32,6 +24,25 @@ export function reachAmong(...fleets: Fleet[]): (objects: KubeObject[]) => Set<s
     );
     return new Set([...new Set(direct.map((namespace) => groups.get(namespace) ?? []))].flat());
   };
+}
+
+/** Lists of namespaces whose objects refer to each other or share a server. Every namespace is in one. */
+export function tiesIn(fleets: Fleet[]): string[][] {
+  const users = Map.groupBy(
+    fleets.flatMap(({ claims }) => claims),
+    classNameOf,
+  );
+  const namespaced = fleets.flatMap(({ claims, snapshots, accesses = [], clusters = [] }): Subject[] =>
+    [claims, snapshots, accesses, clusters].flat(),
+  );
+  return [
+    ...namespaced.map((object) => [namespaceOf(object), ...namespacesIn([object.spec, object.status])]),
+    ...fleets
+      .flatMap(({ classes }) => classes)
+      .flatMap(({ metadata, spec: { server } }) =>
+        server ? [[server.namespace, ...(users.get(metadata.name) ?? []).map(namespaceOf)]] : [],
+      ),
+  ];
 }
 
 /** The fleet with all its classes, and its other objects in these namespaces. */
@@ -57,7 +68,7 @@ function namespacesIn(value: unknown): string[] {
 }
 
 /** Each name's group, where lists that share a name are one group. */
-function joined(lists: string[][]): Map<string, string[]> {
+export function joined(lists: string[][]): Map<string, string[]> {
   const groups = new Map<string, string[]>();
   for (const list of lists) {
     const met = new Set([...new Set(list)].map((name) => groups.get(name) ?? [name]));

@@ -42,7 +42,7 @@ export const addValidate: AddCommand = (program) => {
     .action(async (paths: string[], options: Options) => {
       for (const path of [...paths, ...(options.values ?? [])])
         if (path !== '-' && !(await exists(path))) throw new Error(`${path}: no such file or folder`);
-      await using renderer = await startRenderer(options.allowNetwork);
+      using renderer = await startRenderer(options.allowNetwork);
       const workspace = { folder: process.cwd(), absolute: paths.some(isAbsolute) };
       const kinds = [...(await projectKinds(workspace.folder)), ...KINDS];
       const { batches, elsewhere, notes } = await readTree({ renderer, workspace, base: workspace.folder }, paths, {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { classNameOf, DatabaseClaim, DatabaseClass, KINDS_WITH_DATA, PostgresCluster } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
-import { preview, reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
+import { reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf, type KubeObject } from '@chandler/kube';
 import { changeFaults, fieldName } from '@chandler/schema/validation';
+import { previewInParts } from '../preview-threads.ts';
 import { editsBetween, fleetOf, type Edit, type Entry, type Objects } from './objects.ts';
 import { backupsLost } from './postgres-backups.ts';
 
@@ -43,10 +44,15 @@ export async function changesBetween(
   const objectsWhere = (test: (id: string) => boolean): KubeObject[] =>
     [...before, ...accepted].flatMap(([id, { object }]) => (test(id) ? object : []));
   const only = reachOf(objectsWhere((id) => !isUntouched(id)));
-  const forecasts = await preview({ ...options, before: was, after: willBe, only });
+  const forecasts = await previewInParts({ ...options, before: was, after: willBe, only });
   // What would happen anyway is not this change's doing.
   const bystanders = objectsWhere(isUntouched).filter(({ metadata }) => only.has(metadata.namespace ?? ''));
-  const anyway = await preview({ ...options, before: was, after: was, only: reachOf(bystanders).intersection(only) });
+  const anyway = await previewInParts({
+    ...options,
+    before: was,
+    after: was,
+    only: reachOf(bystanders).intersection(only),
+  });
 
   const changes: Change[] = [];
   for (const [id, entry] of new Map([...before, ...after])) {

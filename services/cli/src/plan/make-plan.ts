@@ -25,7 +25,7 @@ export async function makePlan(
   targetName: string,
   options: PlanOptions,
 ): Promise<Report> {
-  await using renderer = await startRenderer(options.allowNetwork);
+  using renderer = await startRenderer(options.allowNetwork);
   const base = baseName === undefined ? undefined : await readSide(renderer, baseName, options);
   const target = await readSide(renderer, targetName, { ...options, formerParts: base?.tree.parts });
   const sides = base ? [base, target] : [target];

@@ -1,8 +1,9 @@
-import { preview, reachAmong } from '@chandler/databases/preview';
+import { independentGroups, preview, reachAmong } from '@chandler/databases/preview';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claim, databaseClass } from '../../test/chandler.ts';
 import { objects } from '../../test/planned.ts';
+import { previewInParts } from '../preview-threads.ts';
 import { fleetOf } from './objects.ts';
 
 const SEED = Number(process.env.CHANDLER_SEED ?? 1);
@@ -59,4 +60,46 @@ test('an edit is forecast from the namespaces that it reaches just as from all, 
     { seed: SEED, numRuns: 100 },
   );
   expect(narrowed, 'objects that were left out').toBeGreaterThan(0);
+});
+
+test('independent groups of namespaces are each forecast just as they are together', async () => {
+  let divided = 0;
+  const some = fc.array(anyObject, { maxLength: 3 });
+  await fc.assert(
+    fc.asyncProperty(some, some, some, fc.boolean(), async (kept, removed, added, assumeClasses) => {
+      const sideWith = (own) => fleetOf(objects([...(assumeClasses ? [] : CLASSES), ...kept, ...own]));
+      const request = { before: sideWith(removed), after: sideWith(added), assumeClasses };
+      const groups = independentGroups(request);
+      if (groups.length < 2) return;
+      divided++;
+      const parts = await Promise.all(groups.map((group) => preview({ ...request, only: new Set(group) })));
+      const merged = new Map(parts.flatMap((part) => [...part]));
+      for (const [each, forecast] of await preview(request)) expect(merged.get(each)).toEqual(forecast);
+    }),
+    { seed: SEED, numRuns: 100 },
+  );
+  expect(divided, 'requests that were divided').toBeGreaterThan(0);
+});
+
+test('two threads forecast what one does, a rename into another namespace included', async () => {
+  const sideWith = (storageGB, namespace) =>
+    fleetOf(
+      objects([
+        databaseClass({ quota: { storageGB: 50 } }),
+        ...['a', 'b'].map((namespace) => claim('one', { storageGB }, { namespace })),
+        claim('two', {}, { namespace }),
+      ]),
+    );
+  const request = { before: sideWith(20, 'c'), after: sideWith(60, 'd') };
+  expect(independentGroups(request).map((group) => group.sort())).toEqual([['a'], ['b'], ['c', 'd']]);
+
+  const [whole, parts] = [await preview(request), await previewInParts(request, () => 2)];
+  expect(parts.size).toBe(whole.size);
+  for (const [each, forecast] of whole) expect(parts.get(each)).toEqual(forecast);
+});
+
+test('a claim that names an AWS resource keeps every namespace in one group', () => {
+  const adopter = claim('one', { adopt: { identifier: 'legacy' } }, { namespace: 'a' });
+  const fleet = fleetOf(objects([adopter, claim('one', {}, { namespace: 'b' })]));
+  expect(independentGroups({ before: fleet, after: fleet })).toEqual([['a', 'b']]);
 });

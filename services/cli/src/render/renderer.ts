@@ -1,5 +1,6 @@
 import { execFile, type ExecException } from 'node:child_process';
-import { mkdtempDisposable, mkdtemp, realpath } from 'node:fs/promises';
+import { mkdtempDisposableSync } from 'node:fs';
+import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, sep } from 'node:path';
 import { promisify } from 'node:util';
@@ -14,7 +15,7 @@ const MAX_OUTPUT_MIB = 64;
 const MAX_MESSAGE_LENGTH = 1000;
 
 /** What rendering needs besides the files. Disposing of it removes every scratch folder. */
-export interface Renderer extends AsyncDisposable {
+export interface Renderer extends Disposable {
   allowNetwork: boolean;
   scratch(): Promise<string>;
   /** One folder for this repository's revisions, one after another, so that each writes only what differs. */
@@ -30,7 +31,8 @@ export interface Rendered {
 }
 
 export async function startRenderer(allowNetwork = false): Promise<Renderer> {
-  const home = await mkdtempDisposable(join(await realpath(tmpdir()), 'chandler-'));
+  // Through the thread pool, removing a large revision takes twice as long.
+  const home = mkdtempDisposableSync(join(await realpath(tmpdir()), 'chandler-'));
   // With a home of their own, the programs find no plugin, credential or cluster.
   const offline = { PATH: process.env.PATH, HOME: home.path, TMPDIR: home.path, GIT_ALLOW_PROTOCOL: 'none' };
   const env = { ...(allowNetwork ? process.env : offline), HELM_NO_PLUGINS: '1', GIT_TERMINAL_PROMPT: '0' };
@@ -54,7 +56,9 @@ export async function startRenderer(allowNetwork = false): Promise<Renderer> {
         throw new Unrenderable(blamed, `${program} failed: ${said}`, `correct it${values}`);
       }
     },
-    [Symbol.asyncDispose]: () => home.remove(),
+    [Symbol.dispose]: () => {
+      home.remove();
+    },
   };
 }
 

@@ -1,11 +1,13 @@
 import { dirname } from 'node:path';
 import { classNameOf, DatabaseClaim, DatabaseClass, POSTGRES_ANNOTATIONS, PostgresCluster } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
-import { accessForecasts, preview, type Forecast } from '@chandler/databases/preview';
+import { accessForecasts, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf } from '@chandler/kube';
 import { fieldName, type Fault, type Path } from '@chandler/schema/validation';
 import type { Finding } from '../manifests/check.ts';
 import { fleetOf } from '../plan/objects.ts';
+import { previewEach } from '../preview-threads.ts';
+import type { Forecasts } from '../previews.ts';
 import { cronOf } from '../schedules.ts';
 import { duplicatesAmong, idOf, objectsIn, type NamespaceOptions, type OwnObject } from '../tree/objects.ts';
 import type { Batch } from '../tree/reading.ts';
@@ -33,11 +35,16 @@ export async function offlineFaults(batches: Batch[], options: NamespaceOptions)
       : looseClasses.filter((each) => looseClasses.filter(isNamed(each.object.metadata.name)).length === 1);
     const hasEveryClass = inTree && classes.length > 0 && batches.every((batch) => batch.faults.length === 0);
     faults.push(...accessFaults(objects));
-    for (const together of Map.groupBy(objects, destinationOf).values()) {
+    const questions = [...Map.groupBy(objects, destinationOf).values()].map((together) => ({
+      together,
+      ...operatorQuestion(together, [...shared, ...classes], hasEveryClass),
+    }));
+    const forecasts = await previewEach(questions.map(({ request }) => request));
+    for (const { together, faultsIn } of questions) {
       faults.push(
         ...duplicatesAmong(together, 'keep one; if they are for different clusters, validate each by itself'),
       );
-      faults.push(...(await operatorFaults(together, [...shared, ...classes], hasEveryClass)));
+      faults.push(...faultsIn(forecasts));
     }
   }
   const isNew = ({ object, field }: Finding): boolean =>
@@ -59,7 +66,11 @@ function located({ object, locate }: OwnObject): (fault: Fault) => Finding {
 }
 
 /** Asks the operator's own planner what it would say to these objects in an empty cluster. */
-async function operatorFaults(objects: OwnObject[], classes: OwnObject[], hasEveryClass: boolean): Promise<Finding[]> {
+function operatorQuestion(
+  objects: OwnObject[],
+  classes: OwnObject[],
+  hasEveryClass: boolean,
+): { request: PreviewRequest; faultsIn: (forecasts: Forecasts) => Finding[] } {
   const anyNamespace = objects.some(({ namespaceIsGuess, kind }) => namespaceIsGuess && kind === DatabaseClaim);
   const asked = new Map(
     [...classes, ...objects.filter(({ kind }) => kind === DatabaseClaim)].map((each) => {
@@ -81,13 +92,14 @@ async function operatorFaults(objects: OwnObject[], classes: OwnObject[], hasEve
     claims,
     classes: all<DatabaseClass>(DatabaseClass.kind).filter(({ metadata }) => names.has(keyOf(metadata))),
   };
-  const forecasts = await preview({ before: NOTHING, after, assumeClasses: !hasEveryClass });
-  return objects.flatMap((each) => {
-    const object = asked.get(idOf(each.object));
-    const refusal = object && forecasts.get(object)?.refusal;
-    if (refusal && KNOWN_OFFLINE.test(refusal.reason)) return located(each)(faultOf(each, refusal));
-    return expiryFaults(each, after.classes).map(located(each));
-  });
+  const faultsIn = (forecasts: Forecasts): Finding[] =>
+    objects.flatMap((each) => {
+      const object = asked.get(idOf(each.object));
+      const refusal = object && forecasts.get(object)?.refusal;
+      if (refusal && KNOWN_OFFLINE.test(refusal.reason)) return located(each)(faultOf(each, refusal));
+      return expiryFaults(each, after.classes).map(located(each));
+    });
+  return { request: { before: NOTHING, after, assumeClasses: !hasEveryClass }, faultsIn };
 }
 
 function expiryFaults({ kind, object }: OwnObject, classes: DatabaseClass[]): Fault[] {

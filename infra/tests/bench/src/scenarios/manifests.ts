@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { scratchFolder } from '@chandler/processes';
@@ -8,7 +8,7 @@ import { stringify } from 'yaml';
 import { REPO } from '../cluster.ts';
 import { inTurn, type Figures, type Round } from '../figures.ts';
 
-const CLI = join(REPO, 'services/cli/dist/main.js');
+const COMMAND = 'infra/tools/package/chandler.js';
 const FLOOR = join(import.meta.dirname, '../contenders/read-and-parse.ts');
 const CLAIMS_OF_A_TENANT = 20;
 const SHORT_RUNS = 15;
@@ -20,14 +20,17 @@ export async function manifests(round: Round): Promise<Figures> {
   const count = 10_000 * round.scale;
   await makeRepository(folder.path, count);
 
+  await using installed = await scratchFolder('bench-chandler');
+  const chandler = await install(installed.path);
+
   const oneFile = fileOf(0);
   const commands: [figure: string, runs: number, args: string[], expected: string][] = [
     ['node -e 0', SHORT_RUNS, ['-e', '0'], ''],
-    ['validate one file', SHORT_RUNS, [CLI, 'validate', oneFile], '1 valid object'],
+    ['validate one file', SHORT_RUNS, [chandler, 'validate', oneFile], '1 valid object'],
     ['read and parse', 1, [FLOOR], `${count + 2} objects`],
-    ['validate all', 1, [CLI, 'validate', '.'], `${count + 2} valid objects`],
-    ['plan all', 1, [CLI, 'plan', 'base', 'all-grown'], `Plan: ${count} change`],
-    ['plan one file', 1, [CLI, 'plan', 'base', 'one-grown'], 'Plan: 1 change'],
+    ['validate all', 1, [chandler, 'validate', '.'], `${count + 2} valid objects`],
+    ['plan all', 1, [chandler, 'plan', 'base', 'all-grown'], `Plan: ${count} change`],
+    ['plan one file', 1, [chandler, 'plan', 'base', 'one-grown'], 'Plan: 1 change'],
   ];
   const figures: Figures = {};
   for (const [figure, runs, args, expected] of inTurn(commands, round)) {
@@ -41,6 +44,13 @@ export async function manifests(round: Round): Promise<Figures> {
     figures[`${figure} seconds`] = median(times);
   }
   return figures;
+}
+
+/** The `chandler` command as the package has it. In a checkout it would run the source, and not the bundles. */
+async function install(folder: string): Promise<string> {
+  for (const path of ['package.json', COMMAND, 'services/cli/dist'])
+    await cp(join(REPO, path), join(folder, path), { recursive: true });
+  return join(folder, COMMAND);
 }
 
 async function run(cwd: string, program: string, ...args: string[]): Promise<string> {

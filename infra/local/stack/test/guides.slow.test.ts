@@ -33,7 +33,6 @@ describe.concurrent('an application developer', { timeout: 300_000 }, () => {
 
   it('gives out logins and makes branches', async ({ expect }) => {
     const reader = await withOrders('shop', expect);
-    await reader.run('kubectl create namespace analytics; kubectl create namespace previews');
     await reader.follow(guide('access'));
     await reader.follow(guide('branches'));
   });

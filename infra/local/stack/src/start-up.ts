@@ -26,7 +26,7 @@ export interface Site {
 }
 
 function progress(subject: string, text: string): void {
-  console.log(`${subject.padEnd(24)} ${text}`);
+  console.log(`${subject.padEnd(25)} ${text}`);
 }
 
 async function startCluster(withNode: boolean): Promise<ControlPlane & Partial<LocalNode>> {

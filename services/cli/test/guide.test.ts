@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { codeIn } from '@chandler/testing/markdown';
 import { expect, test } from 'vitest';
 import { execute, MAIN, REPO, repository } from './chandler.ts';
 
@@ -9,7 +10,7 @@ test('the commands in "Check a change" print what the guide shows', async () => 
   const { cwd, commit } = await repository();
   await commit(Object.fromEntries(files));
 
-  const sessions = [...guide.matchAll(/^```console\n(.*?)^```/gms)].map(([, session]) => session);
+  const sessions = codeIn('console', guide);
   expect(sessions).not.toEqual([]);
   for (const session of sessions) {
     const script = ['exec 2>&1', 'chandler() { "$NODE" "$MAIN" "$@"; }', ...session.match(/(?<=^\$ ).*/gm)].join('\n');

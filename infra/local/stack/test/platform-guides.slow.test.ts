@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { runProgram } from '@chandler/processes';
+import { codeIn } from '@chandler/testing/markdown';
 import { afterAll, beforeAll, describe, it } from 'vitest';
 import { inRepository } from '../src/repository.ts';
 import { quote } from '../src/shell.ts';
-import { codeBlocks } from './markdown.ts';
 import { newReader } from './reader.ts';
 import { npmStart } from './terminal.ts';
 
@@ -18,13 +18,8 @@ beforeAll(async () => {
 });
 afterAll(() => stack?.[Symbol.asyncDispose]());
 
-/** The blocks of one language in a page or a section, with those that are inside a list. */
-function blocks(language, page, heading = undefined) {
-  const text = readFileSync(inRepository('docs', page), 'utf8').replace(/^( +)```\w+\n.*?^\1```/gms, (block, indent) =>
-    block.replace(new RegExp(`^${indent}`, 'gm'), ''),
-  );
-  return codeBlocks(text, heading).flatMap((block) => (block.language === language ? block.code : []));
-}
+const blocks = (language, page, heading = undefined) =>
+  codeIn(language, readFileSync(inRepository('docs', page), 'utf8'), heading);
 
 /** A runbook has alternatives, and commands for AWS, so a test picks from its blocks. */
 const commands = (page, heading) => blocks('sh', page, heading);

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { codeBlocks, consoleSteps } from '@chandler/testing/markdown';
 import { inRepository } from '../src/repository.ts';
 import { quote } from '../src/shell.ts';
-import { codeBlocks, consoleSteps } from './markdown.ts';
 
 const COMMAND_LIMIT_SECONDS = 100;
 /** A reader repeats these until the operator has caught up. */

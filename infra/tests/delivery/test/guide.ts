@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { copyFile, symlink } from 'node:fs/promises';
 import { runProgram, scratchFolder } from '@chandler/processes';
+import { codeIn } from '@chandler/testing/markdown';
 import { EXAMPLE_VALUES, REPO } from './manifests.ts';
 
 /** The shell blocks under one heading of the install guide. */
 export function stepsUnder(heading) {
-  const sections = readFileSync(`${REPO}/docs/getting-started/install.md`, 'utf8').split(/^## /m);
-  const section = sections.find((text) => text.startsWith(`${heading}\n`));
-  return [...section.matchAll(/```sh\n(.*?)```/gs)].map((match) => match[1]);
+  return codeIn('sh', readFileSync(`${REPO}/docs/getting-started/install.md`, 'utf8'), heading);
 }
 
 /** Runs a block as a reader would, who has copied the example values. */

@@ -2,11 +2,12 @@ import { readFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { locate, runProgram, scratchFolder } from '@chandler/processes';
+import { codeIn } from '@chandler/testing/markdown';
 import { parse } from 'yaml';
 import { REPO } from './installation.ts';
 
 const GUIDE = readFileSync(`${REPO}/docs/how-to/developers/drivers.md`, 'utf8');
-const [POD, CLAIM] = [...GUIDE.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text));
+const [POD, CLAIM] = codeIn('yaml', GUIDE).map((text) => parse(text));
 
 export const SECRET_OPTIONS = CLAIM.spec.secret;
 

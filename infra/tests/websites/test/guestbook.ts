@@ -3,11 +3,12 @@ import { join, relative } from 'node:path';
 import { REPOSITORY } from '@chandler/delivery-tests';
 import { buildImage, withLibraries } from '@chandler/images';
 import { runProgram } from '@chandler/processes';
+import { codeIn } from '@chandler/testing/markdown';
 
 export const EXAMPLE = join(REPOSITORY, 'docs/examples/guestbook');
 const guide = readFileSync(join(REPOSITORY, 'docs/getting-started/first-application.md'), 'utf8');
 
-export const guideBlock = (language) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, 's').exec(guide)[1];
+export const guideBlock = (language) => codeIn(language, guide)[0];
 
 function filesIn(folder, pattern) {
   const entries = globSync(pattern, { cwd: folder, withFileTypes: true });

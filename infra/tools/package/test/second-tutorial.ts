@@ -1,12 +1,11 @@
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startControlPlane, startService } from '@chandler/testing';
+import { codeBlocks, consoleSteps } from '@chandler/testing/markdown';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { REPOSITORY, terminalIn } from './user.ts';
 
 const page = (name) => readFile(join(REPOSITORY, 'docs', name), 'utf8');
-const blocksOf = (text) =>
-  [...text.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }));
 /** Ages and the widths of columns vary. */
 const plain = (text) =>
   text
@@ -30,10 +29,10 @@ export function followSecondTutorial(reader, parent) {
     const path = /^(?:\/\/|#) (\S+)\n/.exec(code)?.[1];
     if (path) return writeFile(join(project.cwd, path), code);
     if (language === 'console') {
-      for (const [, command, printed] of code.matchAll(/^\$ (.*)\n((?:[^$].*\n)*)/gm)) {
+      for (const { command, shown } of consoleSteps(code)) {
         const run = async () => plain(await inSecondTerminal(command));
-        if (command.startsWith('kubectl get')) await expect.poll(run).toBe(plain(printed));
-        else expect(await run()).toContain(plain(printed));
+        if (command.startsWith('kubectl get')) await expect.poll(run).toBe(plain(shown));
+        else expect(await run()).toContain(plain(shown));
       }
       return;
     }
@@ -55,7 +54,7 @@ export function followSecondTutorial(reader, parent) {
   }
 
   beforeAll(async () => {
-    blocks = blocksOf(await page('getting-started/second-operator.md'));
+    blocks = codeBlocks(await page('getting-started/second-operator.md'));
   });
   afterAll(() => dev?.stop());
 
@@ -101,7 +100,7 @@ export function followSecondTutorial(reader, parent) {
     await mkdir(join(project.cwd, 'src/manual'));
     for (const name of ['controllers', 'webhooks']) {
       const text = await page(`how-to/operators/${name}.md`);
-      const code = blocksOf(text).map((block) => block.code.replaceAll('@chandler/', 'chandler/'));
+      const code = codeBlocks(text).map((block) => block.code.replaceAll('@chandler/', 'chandler/'));
       expect(code.length).toBeGreaterThan(2);
       await writeFile(join(project.cwd, `src/manual/${name}.ts`), code.join('\n'));
     }

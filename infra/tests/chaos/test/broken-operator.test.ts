@@ -15,7 +15,7 @@ const SABOTAGE = [
   // It ignores protection.
   [/return spec\d*\.deletionProtection &&/, 'return false &&'],
   // It takes no final snapshot.
-  [/const finalSnapshot = obstacle \|\| disposable \?/, 'const finalSnapshot = true ?'],
+  [/const (finalSnapshot\d*) = obstacle \|\|/, 'const $1 = true ||'],
   // It gives MySQL another password than Vault's.
   [/create\((write\d*\.creation), (password\d*),/, 'create($1, $2 + ($1.engine === "mysql" ? "x" : ""),'],
   // It tells everyone the password.

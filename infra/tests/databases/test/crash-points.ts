@@ -1,4 +1,4 @@
-import { CLAIM_ANNOTATIONS } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim, DatabaseSnapshot } from '@chandler/apis';
 import { waitFor } from '@chandler/processes';
 import { interceptWrites } from '@chandler/testing';
 import { expect } from 'vitest';
@@ -284,15 +284,22 @@ export async function runOperation(world, { engine, operation, crash = undefined
     ...leaves,
   });
 
-  // Frees the engine, and spares later operators this claim.
   if (tenant.aws.clusters().length > 0) await gone(claim);
-  if (await claim.get()) {
-    await claim.annotate('platform.example.com/paused', 'true');
-    for (const { DBInstanceIdentifier, ReplicationGroupId } of [
-      ...tenant.aws.instances().reverse(),
-      ...tenant.aws.groups(),
-    ])
-      await tenant.aws.vanish(DBInstanceIdentifier ?? ReplicationGroupId);
-  }
+  await clearAway(world, tenant, [claim, prepared ?? claim]);
   return [...new Set(writes)];
+}
+
+/** Frees the engines. Each later operator would otherwise start by looking at this tenant, and sweep its region for ever. */
+async function clearAway({ cluster: { kube } }, { namespace, aws, deleteClass }, claims) {
+  const metadata = { annotations: { 'platform.example.com/paused': 'true' }, finalizers: null };
+  for (const kind of [DatabaseSnapshot, DatabaseClaim]) {
+    for (const { name } of (await kube.list(kind, { namespace })).map((object) => object.metadata)) {
+      await kube.patch(kind, { namespace, name }, { metadata });
+      await kube.delete(kind, { namespace, name });
+    }
+  }
+  await deleteClass();
+  for (const claim of claims) await claim.loseRecord();
+  for (const it of [...aws.instances().reverse(), ...aws.groups()])
+    await aws.vanish(it.DBInstanceIdentifier ?? it.ReplicationGroupId);
 }

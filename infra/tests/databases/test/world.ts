@@ -136,5 +136,5 @@ export function useWorld(options, started) {
   afterAll(async () => {
     await using ending = world;
     await ending?.expectNoLeaks();
-  });
+  }, 600_000);
 }

@@ -33,9 +33,13 @@ class Story {
 
   /** When a claim is deleted, any earlier one that was never pruned may get the database back. The others follow it. */
   async findHolder() {
-    if (this.claim.reason() !== 'Moved') return;
-    for (const each of this.claims.filter((it) => it.exists() && it.reason() === 'Provisioned'))
-      if (each.object.metadata.namespace === this.where.namespace && !(await each.record()).movedTo) this.claim = each;
+    if (!['Moved', 'MoveRefused'].includes(this.claim.reason())) return;
+    for (const each of this.claims.filter(
+      (it) => it.exists() && it.object.metadata.namespace === this.where.namespace,
+    )) {
+      const record = await each.record();
+      if (record && !record.movedTo) this.claim = each;
+    }
   }
 
   async write() {
@@ -193,13 +197,24 @@ const history = fc.record({
   }),
 });
 
+const BACK_TO_AN_EARLIER_CLAIM = {
+  engine: 'postgres',
+  moves: [
+    ['rename', 1, 1],
+    ['rename', 1, 0],
+    ['rename', 1, 0],
+    ['deleteAndApply', 1, 1],
+    ['rename', 2, 0],
+  ],
+};
+
 test(
   'whatever people do, every acknowledged row stays within reach of its owner, and of nobody else',
   { timeout: 1_800_000 },
   async () => {
     await fc.assert(
       fc.asyncProperty(history, (each) => play(each)),
-      { seed: SEED, numRuns: RUNS },
+      { seed: SEED, numRuns: RUNS, examples: [[BACK_TO_AN_EARLIER_CLAIM]] },
     );
   },
 );

@@ -19,7 +19,7 @@ const SABOTAGE = [
   // It gives MySQL another password than Vault's.
   [/create\((write\d*\.creation), (password\d*),/, 'create($1, $2 + ($1.engine === "mysql" ? "x" : ""),'],
   // It tells everyone the password.
-  [/`Creating \$\{identifier\d*\} in \$\{region\d*\}`/, 'master.password'],
+  [/(username: (master\d*)\.username,[^`]{0,600})`Creating \$\{identifier\d*\} in \$\{region\d*\}`/, '$1$2.password'],
 ] as const;
 
 test.runIf(process.env.CHANDLER_CHAOS === 'true')(

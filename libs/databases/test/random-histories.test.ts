@@ -112,7 +112,7 @@ test(
       it.setClass({});
       claim.change({ applyImmediately: true, ...(consented && { deletionProtection: false }) });
       // If Vault then went back once more, it is the scheduled check of the login that sets off the repair.
-      if (stage.tokenForgotten && claim.secret()) await it.settle().then(claim.check);
+      if (stage.tokenForgotten) await it.settle().then(() => claim.secret() && claim.check());
       for (let waits = 0; waits < 4; waits++) await it.wait('2h');
 
       if (consented) {

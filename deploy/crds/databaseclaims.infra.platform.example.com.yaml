@@ -239,6 +239,8 @@ spec:
                   x-kubernetes-validations:
                     - rule: has(self.time) != has(self.snapshot)
                       message: give either time or snapshot
+                    - rule: self == oldSelf || !(has(self.switch) && self.switch && has(oldSelf.switch) && oldSelf.switch)
+                      message: switch is still true from the earlier rollback, and would move the application to the new copy unchecked; leave switch out of this change, and set it again afterwards
                 rotation:
                   description: Rotates the Secret's password on a schedule, which may be stricter than the class's but not laxer.
                   type: object

@@ -118,7 +118,16 @@ const rollback = field(
       .optional()
       .describe("Set to true to point the claim's Secret at the copy, and to false to point it back."),
   }),
-  { rules: [{ rule: 'has(self.time) != has(self.snapshot)', message: 'give either time or snapshot' }] },
+  {
+    rules: [
+      { rule: 'has(self.time) != has(self.snapshot)', message: 'give either time or snapshot' },
+      {
+        rule: 'self == oldSelf || !(has(self.switch) && self.switch && has(oldSelf.switch) && oldSelf.switch)',
+        message:
+          'switch is still true from the earlier rollback, and would move the application to the new copy unchecked; leave switch out of this change, and set it again afterwards',
+      },
+    ],
+  },
 );
 
 const spec = z.object({

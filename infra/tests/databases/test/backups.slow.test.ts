@@ -136,7 +136,7 @@ describe.concurrent('a restore', () => {
     await claim.stalled('DatabaseMissing');
 
     await claim.edit({ restoreFrom: { claim: 'db' } });
-    await claim.stalled('AwsRefused');
+    await claim.stalled('RestoreRefused');
     await claim.edit({ restoreFrom: null });
     await claim.stalled('DatabaseMissing');
     await claim.edit({ restoreFrom: { awsSnapshot: awsName } });

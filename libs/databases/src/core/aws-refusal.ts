@@ -31,14 +31,3 @@ export function refusalFrom(error: AwsError, write: Write, database: Database | 
     ? { reason: 'AwsRejected', message: `${message}; correct the claim or its class` }
     : { reason: 'AwsRefused', message: `${message}; correct the class, or the account's quota or permissions` };
 }
-
-/** Automated backups trail the database by about five minutes, and by more when it is busy. */
-const BACKUP_LAG_MS = 30 * 60_000;
-
-/** A restore to a moment that the backups have yet to reach is a wait. */
-export function tooRecent({ code }: AwsError, write: Write, now: number): Refusal | undefined {
-  const from = write.do === 'create' ? write.creation.from : undefined;
-  const time = from && 'time' in from ? from.time : undefined;
-  if (!time || now - Date.parse(time) > BACKUP_LAG_MS || !/^Invalid(Parameter|Restore)/.test(code)) return undefined;
-  return { reason: 'WaitingForAws', message: `Waiting for the automated backups to reach ${time}` };
-}

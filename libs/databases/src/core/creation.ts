@@ -99,7 +99,9 @@ function planCreation(situation: Situation, absence: Exclude<Absence, 'unanswere
     // Nothing exists yet, so the record follows the claim and the class.
     if (installation.catalogue.features.some((feature) => feature.changedMind?.(situation, resource, location))) {
       const buried = withResource(record, { ...resource, life: { phase: 'deleted' } });
-      return whileCreateInFlight(situation) ?? provisioning(save('tombstone', buried));
+      // Another source takes the place of the first in one write, so that no other claim gets its quota in between.
+      const next = absence === 'answered' ? beginStep(situation, location, absence) : save('tombstone', buried);
+      return whileCreateInFlight(situation) ?? provisioning(next);
     }
     if (!sameAccount(resource.location, location) || resource.location.backend !== location.backend) {
       return whileCreateInFlight(situation) ?? provisioning(resumeStep(location));

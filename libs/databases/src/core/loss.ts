@@ -1,5 +1,6 @@
 import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import type { Snapshot } from '../model/database.ts';
+import { timestampOf } from '../model/intervals.ts';
 import type { Location } from '../model/names.ts';
 import { servingOf } from '../model/record.ts';
 import type { Run } from '../model/run.ts';
@@ -39,6 +40,8 @@ export async function snapshotsAt(location: Location, { ports, signal }: Run): P
 }
 
 export function listSnapshots(snapshots: Snapshot[]): string {
-  const names = snapshots.slice(0, SNAPSHOTS_SHOWN).map(({ name }) => name);
+  const names = snapshots
+    .slice(0, SNAPSHOTS_SHOWN)
+    .map(({ name, takenAt }) => `${name} (${timestampOf(takenAt?.getTime()) ?? 'being taken'})`);
   return names.join(', ') + (snapshots.length > names.length ? ` and ${snapshots.length - names.length} older` : '');
 }

@@ -171,7 +171,9 @@ function degraded(
 ): ConditionReport[] {
   if (verdict.reason === 'DatabaseMissing' || verdict.reason === 'DatabaseDropped')
     return [condition('Degraded', true, verdict)];
-  if (!seen && findCondition(situation.claim, 'Degraded')) return [];
+  const before = findCondition(situation.claim, 'Degraded');
+  // A lost database stays lost, and its snapshots stay listed, until AWS has begun another.
+  if (before && (!seen || (!seen.database && before.reason === 'DatabaseMissing'))) return [];
   if (!seen?.database)
     return [condition('Degraded', false, { reason: 'NoDatabase', message: 'The claim has no database' })];
   const { group, advice } = healthOf(seen.database);

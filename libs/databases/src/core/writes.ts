@@ -7,16 +7,17 @@ import type { Run } from '../model/run.ts';
 import { attemptKey } from '../model/situation.ts';
 import type { Intent, Step, StepOptions, Write } from '../model/step.ts';
 import type { Refusal } from '../model/verdict.ts';
-import { refusalFrom, tooRecent } from './aws-refusal.ts';
+import { refusalFrom } from './aws-refusal.ts';
 import { deleteNoted, harmsIfLate, lateDeleteRefusal } from './late-deletes.ts';
 import { confirm } from './observe.ts';
+import { restoreRefusal } from './restore-refusal.ts';
 
 export function writeStep(id: string, intent: Intent, write: Write, options?: StepOptions): Step {
   return { id, intent, write, take: (run, role) => carryOut(id, write, run, role), ...options };
 }
 
 async function carryOut(stepId: string, write: Write, run: Run, role: Role): Promise<Refusal | undefined> {
-  const { id, record, seen, now } = run.situation;
+  const { id, record, seen } = run.situation;
   const { requests } = run.ports;
   const { location, master } = planned(record?.resources[role]);
   const database = seen.get(role)?.database;
@@ -53,7 +54,8 @@ async function carryOut(stepId: string, write: Write, run: Run, role: Role): Pro
       await confirm(run, role);
       return { reason: 'Provisioning', message: error.message };
     }
-    const refusal = tooRecent(error, write, now) ?? refusalFrom(error, write, database);
+    const from = creates ? write.creation.from : undefined;
+    const refusal = (await restoreRefusal(error, from, location, run)) ?? refusalFrom(error, write, database);
     if (!refusal) throw error;
     // A database may change between our read and our write, so a request about one must be rejected twice running.
     const believed =

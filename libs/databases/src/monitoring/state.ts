@@ -53,6 +53,7 @@ export function stateOf(claim: DatabaseClaim, login: LoginResult['kind'] = 'acce
 
   const serves = ready?.status === 'True';
   if (!serves && metadata.deletionTimestamp) return 'deleting';
+  if (!serves && findCondition(claim, 'Degraded')?.reason === 'DatabaseMissing') return 'lost';
   const state = serves ? BY_LOGIN[login] : BY_REASON[ready?.reason ?? ''];
   if (state && state !== 'down') return state;
   if (!status.location) return 'provisioning';

@@ -223,3 +223,15 @@ test('a guest writes nothing but its Secret, whatever its claim asks for', async
 
   expect(new Set(it.shared.writes.slice(writes))).toEqual(new Set(['Secret writeSecret']));
 });
+
+test('applyImmediately hurries an upgrade that waits in AWS, even if Vault has forgotten it', async () => {
+  const it = startInstallation();
+  const claim = await it.withRow({ version: '16' });
+  const backup = await claim.stored();
+  await claim.edit({ version: '17' });
+  await claim.store(backup);
+
+  await claim.edit({ applyImmediately: true });
+
+  expect(claim.status().version).toBe('17.4');
+});

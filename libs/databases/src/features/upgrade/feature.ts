@@ -51,7 +51,7 @@ function plan(view: View): Wishes {
   if (state && pending && isWithin(pending, state.to))
     return { settings: { version: backend.requestableVersion(running) } };
   if (state) return { steps: [save('forget-upgrade', withResource(record, upgrade.with(resource, undefined)))] };
-  if (!needed || (pending && isAtLeast(pending, floor))) return {};
+  if (!needed || (pending && isAtLeast(pending, floor) && !claim.spec.applyImmediately)) return {};
 
   const refusal = versionRefusal({ ...claim, spec: { ...claim.spec, version: floor } }, databaseClass);
   if (refusal) return { refusal };

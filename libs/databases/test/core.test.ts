@@ -133,7 +133,7 @@ describe('a quota', () => {
 
     await theirs.edit({ storageGB: 900 });
 
-    expect((await it.claim({ storageGB: 200 })).condition('Stalled').message).toContain('exceeds the 80 left');
+    expect((await it.claim({ storageGB: 200 })).condition('Stalled').message).toContain('has 80 GB left');
   });
 
   test('with one damaged record stalls only that claim', async () => {

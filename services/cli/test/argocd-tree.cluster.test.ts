@@ -134,7 +134,7 @@ test('a tenant with a chart in this repository gets its values', async () => {
     {
       file: 'charts/app/templates/db.yaml',
       object: 'DatabaseClaim team-blog/blog',
-      problem: expect.stringContaining('exceeds the 500'),
+      problem: expect.stringContaining('has 500 GB left'),
     },
   ]);
 });

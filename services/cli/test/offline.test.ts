@@ -53,7 +53,7 @@ test.each([
   [
     'claims that exceed a quota together',
     [claim('a'), claim('b'), databaseClass({ quota: { storageGB: 30 } })],
-    /^a.yaml:16 .*exceeds the 10/,
+    /^a.yaml:16 .*has 10 GB left/,
   ],
 ])('validate finds %s', async (_, objects, expected) => {
   expect(await faultsOf({ 'a.yaml': objects })).toEqual([expect.stringMatching(expected)]);

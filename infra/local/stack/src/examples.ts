@@ -4,14 +4,17 @@ import type { ControlPlane } from '@chandler/local-services';
 import { inRepository } from './repository.ts';
 
 /** Classes go first, so that no claim begins by waiting for its class. */
-export async function applyExamples(cluster: ControlPlane): Promise<void> {
+export async function applyExamples(cluster: ControlPlane, withNode: boolean): Promise<void> {
   const folder = inRepository('deploy/examples');
   const classes: string[] = [];
   const others: string[] = [];
   for (const name of await readdir(folder)) {
     if (!/\.(ya?ml|json)$/.test(name)) continue;
     const path = join(folder, name);
-    (/^kind: DatabaseClass$/m.test(await readFile(path, 'utf8')) ? classes : others).push(path);
+    const text = await readFile(path, 'utf8');
+    // Without a node it has no volumes, and would be reported as stuck.
+    if (!withNode && /^kind: PostgresCluster$/m.test(text)) continue;
+    (/^kind: DatabaseClass$/m.test(text) ? classes : others).push(path);
   }
   // The example PostgresCluster names it.
   await cluster.namespace('production');

@@ -17,13 +17,13 @@ export function instructions({ shellFile, secret, logs, operators, withNode }: W
     ({ name, url }) => `${name}\n  log      ${join(logs, `${name}.log`)}\n  metrics  ${url}/metrics`,
   );
   return `
+${places.join('\n')}
+
 The stack is ready. In another terminal${withNode ? ', as root' : ''}:
 
   source ${quote(shellFile)}
   kubectl get databaseclaims,websites${withNode ? `\n  kubectl get postgresclusters --namespace production\n  ${FETCH_WEBSITE}` : ''}
   psql "$(kubectl get secret ${secret} -o jsonpath='{.data.uri}' | base64 -d)"
-
-${places.join('\n')}
 
 Ctrl-C stops everything and removes its data.`;
 }

@@ -80,7 +80,7 @@ export async function startUp({ lifetime, supervisor, folder, logs, withNode }: 
   const operators = await Promise.all(
     OPERATORS.map(async (name) => ({ name, url: (await start(name, () => startOperator(name, surroundings))).url })),
   );
-  await lifetime.run(() => applyExamples(cluster));
+  await lifetime.run(() => applyExamples(cluster, withNode));
   progress('Applied', 'deploy/examples');
 
   const secret = await followClaim(cluster.kube, lifetime.signal, (text) => {

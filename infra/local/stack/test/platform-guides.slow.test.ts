@@ -144,7 +144,9 @@ describe.concurrent('the platform team, and whoever is on call', { timeout: 300_
 
   it('look into an alert, recover what is lost, and offboard the tenant', async ({ expect }) => {
     const { run, field, secret, sql, reaches, hasItsRow } = await onCall('shop', expect);
-    await run('CLUSTER=orders-database');
+    await run(`CLUSTER=orders-database
+      kubectl apply -f deploy/examples/postgres-cluster.yaml
+      kubectl wait postgrescluster "$CLUSTER" -n production --for condition=Stalled --timeout 60s`);
     for (const command of commands(ALERTS).filter((code) => !code.startsWith('aws '))) {
       await run(command.includes('$CLUSTER') ? `(NS=production\n${command})` : command);
     }
@@ -241,7 +243,7 @@ describe.concurrent('the platform team, and whoever is on call', { timeout: 300_
     [guide('argocd'), 'argocd/root', 'argocd/environments/staging/root.yaml'],
     [guide('add-a-tenant'), 'argocd/root', 'argocd/environments/staging/root.yaml'],
   ])('copy values from %s that the chart accepts', async ([page, chart, base], { expect }) => {
-    const values = blocks('yaml', page).filter((code) => !code.startsWith('nameReference:'));
+    const values = blocks('yaml', page).filter((code) => !/^(nameReference|apiVersion):/m.test(code));
     expect(values).not.toEqual([]);
     for (const code of values) {
       const render = `helm template ${chart} --kube-version 1.30.0 --values ${base} --values - <<< ${quote(code)}`;

@@ -192,7 +192,7 @@ describe.concurrent('a quota', () => {
 
     const second = await tenant.claim({}, { name: 'second' });
 
-    expect((await second.stalled('QuotaExceeded')).message).toContain('exceeds the 10 left');
+    expect((await second.stalled('QuotaExceeded')).message).toContain('has 10 GB left');
   });
 });
 

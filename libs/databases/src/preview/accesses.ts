@@ -4,6 +4,7 @@ import { accessRefusal } from '../features/access/refusal.ts';
 import { targetRefOf } from '../features/access/target.ts';
 import type { Fleet } from './establish.ts';
 import { noForecast, type Forecast } from './forecast.ts';
+import { isMovedFrom } from './renames.ts';
 
 const ENDS = 'Its login and sessions end. No data goes with it.';
 
@@ -23,9 +24,15 @@ export function accessForecasts(before: Fleet, after: Fleet): [DatabaseAccess, F
 
 function forecastOf(access: DatabaseAccess, exists: boolean, before: Fleet, after: Fleet): Forecast {
   const target = targetRefOf(access);
-  const [was, owner] = [before, after].map(({ claims, clusters = [] }) =>
+  const [was, named] = [before, after].map(({ claims, clusters = [] }) =>
     [...claims, ...clusters].find(({ kind, metadata }) => kind === target.kind && keyOf(metadata) === keyOf(target)),
   );
+  // A login follows a rename within the namespace, and is then on the new claim's terms.
+  const renamed = after.claims.find(
+    (claim) =>
+      claim.metadata.namespace === target.namespace && claim.kind === target.kind && isMovedFrom(claim, target),
+  );
+  const owner = named ?? renamed;
   const refusal = (owner ?? was) && accessRefusal(access, owner);
   if (refusal) return { effects: [], notes: exists ? [ENDS] : [], refusal };
   if (exists) return noForecast();

@@ -5,3 +5,4 @@ export type { Departure, Fleet } from './establish.ts';
 export { independentGroups } from './independence.ts';
 export { preview, type PreviewRequest } from './preview.ts';
 export { reachAmong } from './reach.ts';
+export { isMovedFrom } from './renames.ts';

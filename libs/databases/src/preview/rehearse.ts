@@ -39,7 +39,10 @@ export async function rehearse(stage: Stage, claim: DatabaseClaim): Promise<Fore
     const before = writes;
     const options = stage.runFor(claim, (notice) => {
       if (notice.reason === 'Moved')
-        forecast.effects.push({ impact: 'safe', text: `${notice.message}, with its data and password` });
+        forecast.effects.push({
+          impact: 'safe',
+          text: `${notice.message.replace('has moved', 'moves')}, with its data and password`,
+        });
       forecast.notes.push(...noteOnEvent(notice, claim));
     });
     const { situation, outcome } = await reconcile({ ...options, witness });

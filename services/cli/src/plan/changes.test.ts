@@ -32,7 +32,7 @@ test.each([
     'growth past the quota',
     [plain, db],
     [databaseClass({ quota: { storageGB: 30 } }), claim('db', { storageGB: 31 })],
-    /QuotaExceeded: storageGB 31 exceeds the 30/,
+    /QuotaExceeded: storageGB 31 is too much: shop has 30 GB left of the 30 GB that class staging allows/,
   ],
   [
     'a raised quota',
@@ -139,6 +139,12 @@ test.each([
     [plain, claim('a')],
     [plain, claim('db', { movedFrom: { name: 'a' } })],
     /^(?![^]*starts empty)[^]*[Mm]ov/,
+  ],
+  [
+    'a rename that also resizes',
+    [plain, claim('a')],
+    [plain, claim('db', { movedFrom: { name: 'a' }, size: 'large' })],
+    /^downtime\n[^]*edit: spec.size: unset -> "large"[^]*moves here from shop\/a[^]*downtime: instanceClass/,
   ],
   [
     'a deletion that waits',

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { classNameOf, DatabaseClaim, DatabaseClass, KINDS_WITH_DATA, PostgresCluster } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
-import { reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
+import { isMovedFrom, reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf, type KubeObject } from '@chandler/kube';
 import { changeFaults, fieldName } from '@chandler/schema/validation';
 import { previewInParts } from '../preview-threads.ts';
@@ -58,7 +58,8 @@ export async function changesBetween(
   for (const [id, entry] of new Map([...before, ...after])) {
     const [old, next] = [before.get(id), after.get(id)];
     const { kind, object, place } = entry;
-    const edits = editsOf.get(id) ?? [];
+    const edits =
+      editsOf.get(id) ?? (next && kind === DatabaseClaim ? editsAcrossRename(object as DatabaseClaim, was.claims) : []);
     const foreseen = forecasts.get((accepted.get(id) ?? entry).object);
     const untouched = old && next && edits.length === 0;
     if (untouched && isDeepStrictEqual(gistOf(foreseen), gistOf(anyway.get(old.object)))) continue;
@@ -73,7 +74,7 @@ export async function changesBetween(
       kind: kind.kind,
       namespace,
       name,
-      action: actionOf(forecast, old, next),
+      action: actionOf(forecast, old, next, edits),
       place,
       edits,
       ...forecast,
@@ -86,6 +87,12 @@ export async function changesBetween(
 export function inOrder(changes: Change[]): Change[] {
   const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
   return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
+}
+
+/** A new claim inherits nothing of the spec of the claim whose database it takes. */
+function editsAcrossRename(claim: DatabaseClaim, earlier: DatabaseClaim[]): Edit[] {
+  const origin = claim.spec.movedFrom && earlier.find(({ metadata }) => isMovedFrom(claim, metadata));
+  return origin ? editsBetween({ ...origin, metadata: claim.metadata }, claim) : [];
 }
 
 /** For the kinds whose operators have no planner. */
@@ -121,13 +128,18 @@ function pauseOf({ kind, object }: Entry): Forecast['refusal'] {
   return { reason: 'Paused', message: `nothing happens until the annotation ${PAUSED_ANNOTATION} is removed` };
 }
 
-function actionOf({ effects, refusal }: Forecast, old: Entry | undefined, next: Entry | undefined): Change['action'] {
+function actionOf(
+  { effects, refusal }: Forecast,
+  old: Entry | undefined,
+  next: Entry | undefined,
+  edits: Edit[],
+): Change['action'] {
   const has = (wanted: string): boolean => effects.some(({ impact, call }) => impact === wanted || call?.do === wanted);
   // All that a new claim deletes is the scratch instance of its restore.
   if (old && has('delete')) return 'delete';
   if (refusal) return 'refused';
   if (!next) return effects.length > 0 && !has('destructive') ? 'retain' : 'delete';
-  if (old && has('disruptive')) return 'downtime';
+  if ((old !== undefined || edits.length > 0) && has('disruptive')) return 'downtime';
   return !old || has('create') ? 'create' : 'change';
 }
 

@@ -77,6 +77,18 @@ describe('plan', () => {
     expect((await planned(before, [...classes, sharing('copy'), access()])).it).toMatch(/NotShared[^]*sessions end/);
   });
 
+  test('shows the sharing that a rename drops, and the login that ends with it', async () => {
+    const old = sharing('read-only');
+    const renamed = (spec) => [...classes, claim('new', { ...spec, movedFrom: { name: 'db' } }), access()];
+    const dropped = await planned([...classes, old, access()], renamed({}));
+    expect(dropped.new).toMatch(/edit: spec.sharedWith: .*guest.* -> unset/);
+    expect(dropped.it).toMatch(/NotShared[^]*sessions end/);
+
+    const kept = await planned([...classes, old, access()], renamed(old.spec));
+    expect(kept.new).not.toContain('sharedWith');
+    expect(Object.keys(kept)).toEqual(['db', 'new']);
+  });
+
   test('deletes a shared database after its delay, and its server only after that', async () => {
     const before = [...base, shared('it')];
     expect((await planned(before, base)).it).toMatch(/^delete\n[^]*delete ch\* after 7d/);

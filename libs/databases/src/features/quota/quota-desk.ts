@@ -57,7 +57,7 @@ function quotaRefusal({ metadata, spec }: DatabaseClass, request: QuotaRequest, 
   }
   const left = Math.max(0, total - others.reduce((sum, other) => sum + other.storageGB, 0));
   if (storageGB <= left) return undefined;
-  const message = `storageGB ${storageGB} exceeds the ${left} left to ${namespace} by ${by}, by ${storageGB - left}; lower it or ask for more`;
+  const message = `storageGB ${storageGB} is too much: ${namespace} has ${left} GB left of the ${total} GB that ${by} allows; lower it or ask for a larger quota`;
   return { reason, message };
 }
 

@@ -157,6 +157,16 @@ test('a protected claim keeps its replicas, and one that waits for deletion gets
   expect([(await claim.reapply()).reason(), replicas().length]).toEqual(['Provisioned', 2]);
 });
 
+test('a protected claim that is deleted keeps a replica that AWS is still making', async () => {
+  const { it, claim, replicas } = await withReplicas({ readReplicas: 0, deletionProtection: true });
+  it.awsStandsStill = true;
+  await claim.edit({ readReplicas: 1 });
+  await claim.remove();
+  it.awsStandsStill = false;
+  await it.settle();
+  expect([replicas().length, it.awsWrites().includes('delete')]).toEqual([1, false]);
+});
+
 test('a rename and a lost record keep the same replicas', async () => {
   const { it, claim, replicas } = await withReplicas();
   const before = replicas();

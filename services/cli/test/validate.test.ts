@@ -27,7 +27,7 @@ test('reports every fault with its file, line, field and fix, and exits with 1',
     code: 1,
     err: '',
     out: `shop/db.yaml:9:1: DatabaseClaim orders: spec.storageGB: is required
-  fix: add it. The least storage to have; RDS gives at least 20. For redis, usable memory, which picks the node type.
+  fix: add it. The minimum storage; RDS gives at least 20. For redis it is the usable memory, which decides the node type.
 shop/db.yaml:10:3: DatabaseClaim orders: spec.engine: "postgress" is not one of postgres, mysql, redis
   fix: did you mean postgres?
 shop/db.yaml:11:3: DatabaseClaim orders: spec.version: 16.10 is read as the number 16.1, not as text

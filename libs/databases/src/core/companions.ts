@@ -57,7 +57,9 @@ export function planCompanionRemoval(situation: Situation, record: ClaimRecord):
 
 function isDue(situation: Situation, record: ClaimRecord, { disposable, follows, life, origin }: Resource): boolean {
   // Applications may be reading from a replica, so while there is a claim it goes only when its time is up.
-  if (follows && life.served && wishOf(situation) !== 'terminating')
+  // A protected claim also keeps one that AWS is still making.
+  const wish = wishOf(situation);
+  if (follows && (wish === 'protected' || (life.served && wish !== 'terminating')))
     return life.phase === 'waiting' && life.until <= situation.now;
   if (disposable || origin.kind === 'restoring') return true;
   // While the serving database is missing or unseen, a replaced one may be the best that is left.

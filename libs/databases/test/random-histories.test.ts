@@ -77,6 +77,17 @@ const VAULT_FORGETS_A_DRILL = {
   ],
 };
 
+const VAULT_FORGETS_A_NEWER_PASSWORD = {
+  engine: 'mysql',
+  secretLogin: 'master',
+  moves: [
+    ['leak', 1, 0],
+    ['backUpVault', 1, 2],
+    ['leak', 1, 6],
+    ['restoreVault', 1, 0],
+  ],
+};
+
 test(
   'whatever happens in whatever order, the Secret logs in and the rows stay, until the claim is let go',
   { timeout: 1_800_000 },
@@ -132,7 +143,7 @@ test(
     await fc.assert(fc.asyncProperty(history, play), {
       seed: SEED,
       numRuns: RUNS,
-      examples: [[VAULT_FORGETS_A_TOKEN], [VAULT_FORGETS_A_DRILL]],
+      examples: [[VAULT_FORGETS_A_TOKEN], [VAULT_FORGETS_A_DRILL], [VAULT_FORGETS_A_NEWER_PASSWORD]],
     });
   },
 );

@@ -35,7 +35,9 @@ export async function recoverLogins(found: Resource, run: Run, evidence: Evidenc
       resource.databaseName ?? (await run.cluster.readSecret(secretNameOf(situation.claim)))?.database;
     // An earlier credential may have been in its grace period, so that runs again.
     const rotated = remembered.rotatedAt !== undefined || showsRotation(login.username);
-    const rotation = rotated ? ({ phase: 'replaced', previous: { username: login.username } } as const) : IDLE;
+    const rotation = rotated
+      ? ({ phase: 'replaced', previous: { username: login.username }, recovered: true } as const)
+      : IDLE;
     return withLogins({ ...resource, databaseName }, { application: { phase: 'issued', login }, rotation });
   }
 

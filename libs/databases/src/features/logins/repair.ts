@@ -67,7 +67,7 @@ function followSecret({ situation, record, resource }: View, trial: Trial, login
   const remembered = rememberedRotations(situation);
   // The record's own credential, or the one before the Secret's, may still work.
   const mayLinger = trial.result.kind === 'accepted' || remembered.rotatedAt !== undefined;
-  const rotation = mayLinger ? ({ phase: 'replaced', previous: trial.tried } as const) : IDLE;
+  const rotation = mayLinger ? ({ phase: 'replaced', previous: trial.tried, recovered: true } as const) : IDLE;
   const updated = withLogins(resource, { ...remembered, rotation });
   const repaired = isApplicationLogin(login.username)
     ? withLogins(trial.masterRefused ? withMasterPhase(updated, 'reset-due') : updated, {

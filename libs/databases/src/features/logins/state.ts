@@ -10,6 +10,8 @@ const ending = {
   urgent: z.boolean().optional(),
   /** After a move to another namespace it gets its grace period, and then its sessions are ended. */
   exposed: z.boolean().optional(),
+  /** The current credential was taken from the Secret. The database may have a newer one, which the record lost. */
+  recovered: z.boolean().optional(),
 };
 
 const Rotation = z.discriminatedUnion('phase', [

@@ -70,6 +70,8 @@ async function retire(step: JobStep, rotation: Grace, urgent: boolean): Promise<
   const { run, resource, master } = step;
   const { sql } = run.ports;
   const kept = applicationLogin(resource);
+  // Of a user's two passwords the newer one stays, and that must be the Secret's.
+  if (kept && rotation.recovered) await sql.repairLogin(master, { login: kept }, run.fence);
   const result = await sql.retireLogins(master, { kept }, run.fence);
   if (sameLogin(rotation.previous, resource.master)) {
     return step.save({ ...resource, master: { ...resource.master, phase: 'replacing', nextPassword: newPassword() } });

@@ -113,7 +113,11 @@ describe.concurrent("AWS's news", () => {
       const tenant = await world.tenant();
       const claim = await tenant.readyClaim({ engine, applyImmediately: true, ...first });
       tenant.aws.failNextChange(claim.identifier, 'The change failed and was rolled back.');
+      // ElastiCache shows a resize only to a later read, by which time the local cloud could have failed it.
+      const release = engine === 'redis' ? tenant.aws.hold() : undefined;
       await claim.edit(change);
+      if (release) await expect.poll(async () => (await claim.status()).pendingChanges).toBeDefined();
+      release?.();
       expect((await claim.stalled('ChangeFailed')).message).toContain('failed and was rolled back');
       await tenant.sweeps(2);
       expect(actions(tenant.writes()).filter((name) => name.startsWith('Modify'))).toHaveLength(1);

@@ -83,7 +83,7 @@ describe.concurrent('a class', () => {
       'choose from 1, 17',
       {},
     ],
-    [{ quota: { storageGB: 200 } }, { storageGB: 500 }, 'QuotaExceeded', 'by 300', { quota: { storageGB: 500 } }],
+    [{ quota: { storageGB: 200 } }, { storageGB: 500 }, 'QuotaExceeded', '200 GB left', { quota: { storageGB: 500 } }],
     [{ quota: { claims: 0 } }, {}, 'QuotaExceeded', '1 too many', { quota: { claims: 1 } }],
   ])('with %j refuses %j, until it fits', async ([policy, spec, reason, says, wider], { expect }) => {
     const tenant = await world.tenant(policy);

@@ -65,7 +65,8 @@ export function existingResource(
   const { claim, databaseClass, now, unique } = situation;
   const { username, subnetGroup, settings, ownership } = database;
   const backend = backendAt(situation, location);
-  const adopted = claim.spec.adopt !== undefined || !location.identifier.startsWith('ch-');
+  // Only Chandler makes databases on a shared server, where their names have another form.
+  const adopted = !backend.shared && (claim.spec.adopt !== undefined || !location.identifier.startsWith('ch-'));
   return {
     location,
     incarnation: ownership.incarnation ?? unique,

@@ -217,6 +217,22 @@ describe('a copy whose masking has yet to run', () => {
   });
 });
 
+test("a database whose record is rebuilt is in sync, and stays on its class's rotation schedule", async () => {
+  const it = start({ rotation: { every: '1d' } });
+  const claim = await it.withRow(onServer);
+  const { password } = claim.secret();
+  await claim.store(undefined);
+  await it.round();
+  await it.round();
+  expect([claim.reason(), claim.events('DriftCorrected'), claim.secret().password]).toEqual([
+    'Provisioned',
+    [],
+    password,
+  ]);
+  await it.wait('2d');
+  expect([claim.secret().password === password, await claim.logsIn()]).toEqual([false, true]);
+});
+
 test('a finished copy is not made again when Vault goes back to before it', async () => {
   const it = start();
   await it.withRow(onServer);

@@ -42,10 +42,26 @@ describe('after a restore of a lost database that AWS refuses', () => {
     expect([claim.contents().rows, rival.reason()]).toEqual([['precious'], 'QuotaExceeded']);
   });
 
-  test('giving up the restore does not start empty unasked', async () => {
+  test('giving up the restore does not start empty unasked, and keeps the quota for the next one', async () => {
+    const { claim, rival } = await refusedRestore();
+    await claim.edit({ restoreFrom: undefined });
+    expect([claim.reason(), rival.reason()]).toEqual(['DatabaseMissing', 'QuotaExceeded']);
+    await claim.edit({ restoreFrom: { awsSnapshot: 'friday' } });
+    expect(claim.contents().rows).toEqual(['precious']);
+  });
+
+  test('giving up the restore starts empty with consent', async () => {
     const { claim } = await refusedRestore();
     await claim.edit({ restoreFrom: undefined });
-    expect(claim.reason()).toBe('DatabaseMissing');
+    await claim.annotate('startEmpty', claim.condition('Stalled').message.match(/start-empty=(\w+)/)[1]);
+    expect([claim.reason(), claim.contents().rows]).toEqual(['Provisioned', []]);
+  });
+
+  test('deleting the claim after that frees the quota', async () => {
+    const { claim, rival } = await refusedRestore();
+    await claim.edit({ restoreFrom: undefined });
+    await claim.remove();
+    expect([claim.exists(), rival.reason()]).toEqual([false, 'Provisioned']);
   });
 });
 

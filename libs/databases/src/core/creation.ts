@@ -39,11 +39,13 @@ export function planAbsent(situation: Situation, location: Location): Plan {
   }
 
   const absence = absenceOf(situation, location);
-  if (absence === 'unanswered') {
-    const report = step('report-missing', 'read', (run) => reportMissing(location, run));
-    return progressing('DatabaseMissing', `${location.identifier} is not in AWS`, false, report);
-  }
+  if (absence === 'unanswered') return planReport(location);
   return claim.spec.adopt ? planAdoption(situation) : planCreation(situation, absence);
+}
+
+function planReport(location: Location): Plan {
+  const report = step('report-missing', 'read', (run) => reportMissing(location, run));
+  return progressing('DatabaseMissing', `${location.identifier} is not in AWS`, false, report);
 }
 
 function absenceOf(situation: Situation, { identifier }: Location): Absence {
@@ -98,10 +100,17 @@ function planCreation(situation: Situation, absence: Exclude<Absence, 'unanswere
 
     // Nothing exists yet, so the record follows the claim and the class.
     if (installation.catalogue.features.some((feature) => feature.changedMind?.(situation, resource, location))) {
-      const buried = withResource(record, { ...resource, life: { phase: 'deleted' } });
+      const inFlight = whileCreateInFlight(situation);
+      if (inFlight) return inFlight;
       // Another source takes the place of the first in one write, so that no other claim gets its quota in between.
-      const next = absence === 'answered' ? beginStep(situation, location, absence) : save('tombstone', buried);
-      return whileCreateInFlight(situation) ?? provisioning(next);
+      if (absence === 'answered') return provisioning(beginStep(situation, location, absence));
+      if (!claim.status?.location) {
+        return provisioning(save('tombstone', withResource(record, { ...resource, life: { phase: 'deleted' } })));
+      }
+      // The claim has lost a database, and keeps that one's quota until a person says what is to follow.
+      return consentsToStartEmpty(situation, consentToken(situation))
+        ? provisioning(beginStep(situation, location, 'start-empty'))
+        : planReport(resource.location);
     }
     if (!sameAccount(resource.location, location) || resource.location.backend !== location.backend) {
       return whileCreateInFlight(situation) ?? provisioning(resumeStep(location));

@@ -121,3 +121,6 @@ async function rigFor(cluster: ControlPlane, name: string, stack: AsyncDisposabl
     },
   };
 }
+
+/** Keeps an operator's watch of ConfigMaps from ever starting. */
+export const lagging = (proxy) => proxy.inject({ match: isWatch('configmaps'), before: () => new Promise(() => {}) });

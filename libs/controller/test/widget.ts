@@ -22,3 +22,5 @@ export const configMap = (name: string, text = '', metadata = {}): ConfigMap => 
   metadata: { name, ...metadata },
   data: { text },
 });
+
+export const secret = (metadata) => ({ apiVersion: 'v1', kind: 'Secret', metadata });

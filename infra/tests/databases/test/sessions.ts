@@ -43,3 +43,5 @@ export async function allowed(secret, statements) {
   for (const statement of statements) if (await succeeds(ask(secret, statement))) done.push(statement);
   return done;
 }
+
+export const logsIn = (secret) => succeeds(ask(secret, 'SELECT 1'));

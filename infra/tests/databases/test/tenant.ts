@@ -58,6 +58,8 @@ export async function createTenant(
     calls,
     /** To databases and snapshots. */
     writes: () => writes().filter(({ Action }) => !SHARED.test(Action)),
+    passwordChanges: () =>
+      writes().filter((call) => call.Action.startsWith('Modify') && (call.MasterUserPassword ?? call.AuthToken)),
     groupWrites: () => writes().filter(({ Action }) => SHARED.test(Action)),
     /** A pattern such as `/^Create/` is about databases, unless it names a shared call. */
     inject({ action = undefined, ...fault }) {

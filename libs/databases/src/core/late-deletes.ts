@@ -16,16 +16,17 @@ export const REQUEST_LIFETIME_MS = 20 * 60_000;
 
 /** Whether this write would do harm if it reached a later database of the same name. */
 export function harmsIfLate(situation: Situation, role: Role, write: Write): boolean {
+  if (write.do !== 'delete') return false;
   const { location, disposable, follows } = planned(situation.record?.resources[role]);
   const { shared, traits } = backendAt(situation, location);
   const scratch = disposable === true && !follows;
-  if (write.do !== 'delete' || shared || scratch) return false;
+  if (shared || scratch) return false;
   // A request that names a final snapshot is refused once that snapshot exists.
   return !write.deletion.finalSnapshot || traits.deletesInParts === true;
 }
 
 /** Sends a delete once it has been noted. The note stays if no answer comes, or if this process dies. */
-export async function sendNoted<Reply>(
+export async function whileNoted<Reply>(
   send: () => Promise<Reply>,
   { note, withdraw }: Record<'note' | 'withdraw', () => Promise<unknown>>,
 ): Promise<Reply> {
@@ -38,15 +39,15 @@ export async function sendNoted<Reply>(
   return reply;
 }
 
-/** `sendNoted` for one of a claim's databases. */
-export function deleteNoted<Reply>(run: Run, identifier: string, send: () => Promise<Reply>): Promise<Reply> {
+/** `whileNoted` for one of a claim's databases. */
+export function sendDatabaseDelete<Reply>(run: Run, identifier: string, send: () => Promise<Reply>): Promise<Reply> {
   const { installation, record } = run.situation;
   const now = run.ports.now();
   const earlier = (record?.unansweredDeletes ?? []).filter(({ until }) => until > now);
   const others = earlier.filter((each) => each.identifier !== identifier);
   const save = (notes: typeof earlier): Promise<undefined> =>
     run.save({ ...planned(record), unansweredDeletes: notes.length > 0 ? notes : undefined });
-  return sendNoted(send, {
+  return whileNoted(send, {
     note: () => save([...others, { identifier, until: now + installation.requestLifetimeMs }]),
     withdraw: () => save(earlier),
   });

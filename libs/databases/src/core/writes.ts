@@ -8,7 +8,7 @@ import { attemptKey } from '../model/situation.ts';
 import type { Intent, Step, StepOptions, Write } from '../model/step.ts';
 import type { Refusal } from '../model/verdict.ts';
 import { refusalFrom } from './aws-refusal.ts';
-import { deleteNoted, harmsIfLate, lateDeleteRefusal } from './late-deletes.ts';
+import { sendDatabaseDelete, harmsIfLate, lateDeleteRefusal } from './late-deletes.ts';
 import { confirm } from './observe.ts';
 import { restoreRefusal } from './restore-refusal.ts';
 
@@ -39,7 +39,7 @@ async function carryOut(stepId: string, write: Write, run: Run, role: Role): Pro
     if (parameters) await provider.parameterGroups?.ensure(id.installation, parameters, run.signal);
     const call = (): Promise<Database> => send(write, provider, database, master.password, run.signal);
     const written = await (harmsIfLate(run.situation, role, write)
-      ? deleteNoted(run, location.identifier, call)
+      ? sendDatabaseDelete(run, location.identifier, call)
       : call());
     run.learn(role, location, written, { wrote: true });
     requests.noteWrite(id);

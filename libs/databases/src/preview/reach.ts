@@ -12,10 +12,10 @@ export const namesAwsResource = ({ spec }: DatabaseClaim): boolean => !!(spec.ad
 /** Returns a function that gives the namespaces which some objects of these fleets can bear on, or depend on. */
 export function reachAmong(...fleets: Fleet[]): (objects: KubeObject[]) => Set<string> {
   const claims = fleets.flatMap((fleet) => fleet.claims);
-  const users = Map.groupBy(claims, classNameOf);
+  const users = claimsByClass(fleets);
   const adopters = new Set<KubeObject>(claims.filter(namesAwsResource));
   const usersOf = ({ metadata }: KubeObject): string[] => (users.get(metadata.name) ?? []).map(namespaceOf);
-  const groups = joined(tiesIn(fleets));
+  const groups = joined(tiesIn(fleets, users));
 
   return (objects) => {
     if (objects.some((object) => adopters.has(object))) return new Set(groups.keys());
@@ -26,12 +26,15 @@ export function reachAmong(...fleets: Fleet[]): (objects: KubeObject[]) => Set<s
   };
 }
 
-/** Lists of namespaces whose objects refer to each other or share a server. Every namespace is in one. */
-export function tiesIn(fleets: Fleet[]): string[][] {
-  const users = Map.groupBy(
+function claimsByClass(fleets: Fleet[]): Map<string, DatabaseClaim[]> {
+  return Map.groupBy(
     fleets.flatMap(({ claims }) => claims),
     classNameOf,
   );
+}
+
+/** Lists of namespaces whose objects refer to each other or share a server. Every namespace is in one. */
+export function tiesIn(fleets: Fleet[], users = claimsByClass(fleets)): string[][] {
   const namespaced = fleets.flatMap(({ claims, snapshots, accesses = [], clusters = [] }): Subject[] =>
     [claims, snapshots, accesses, clusters].flat(),
   );

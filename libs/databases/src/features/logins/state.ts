@@ -24,6 +24,7 @@ const Rotation = z.discriminatedUnion('phase', [
   z.object({ phase: z.literal('grace'), ...ending, since: z.number() }),
 ]);
 export type Rotation = z.output<typeof Rotation>;
+export type Grace = Extract<Rotation, { phase: 'grace' }>;
 
 const Logins = z.object({
   /** Without one, the Secret holds the master. `issuing`: it has yet to log in. */
@@ -60,7 +61,7 @@ export function currentLogin(resource: Resource): Login {
   return applicationLogin(resource) ?? { username, password };
 }
 
-export function previousLogin(resource: Resource): Extract<Rotation, { phase: 'grace' }>['previous'] | undefined {
+export function previousLogin(resource: Resource): Grace['previous'] | undefined {
   const { rotation } = logins.of(resource);
   return 'previous' in rotation ? rotation.previous : undefined;
 }

@@ -5,12 +5,10 @@ import { newPassword } from '../../model/names.ts';
 import { isResetting, withMasterPassword, withMasterPhase, type Resource } from '../../model/resource.ts';
 import type { Login } from '../../model/sql-port.ts';
 import { nextUsername } from '../logins/names.ts';
-import { applicationLogin, currentLogin, IDLE, logins, sameLogin, withLogins, type Logins } from '../logins/state.ts';
+import { applicationLogin, currentLogin, IDLE, logins, sameLogin, withLogins, type Grace } from '../logins/state.ts';
 import { onEachReader, readersOf } from '../replicas/sessions.ts';
 import { isStillAskedFor } from './agenda.ts';
 import { answersLeak, rotated } from './outcome.ts';
-
-type Grace = Extract<Logins['rotation'], { phase: 'grace' }>;
 
 const issued = (resource: Resource, login: Login): Resource =>
   withLogins(resource, { application: { phase: 'issued', login } });

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { DatabaseClaim, DatabaseClass, DatabaseSnapshot } from '@chandler/apis';
 import { findCondition } from '@chandler/kube';
 import { shouldHold } from '../../core/holder.ts';
-import { deleteInFlight, sendNoted } from '../../core/late-deletes.ts';
+import { deleteInFlight, whileNoted } from '../../core/late-deletes.ts';
 import { backendAt, withBackend } from '../../core/placement.ts';
 import type { Snapshot } from '../../model/database.ts';
 import { timestampOf } from '../../model/intervals.ts';
@@ -171,7 +171,7 @@ export async function finalizeSnapshot(request: SnapshotRequest): Promise<Snapsh
   if (found?.status === 'available' || found?.status === 'failed') {
     const noted = { ...record, unansweredDeleteUntil: ports.now() + installation.requestLifetimeMs };
     let over = version;
-    await sendNoted(() => snapshotsAt(record, request).delete(record.name, signal), {
+    await whileNoted(() => snapshotsAt(record, request).delete(record.name, signal), {
       note: async () => (over = await ports.records.writeSnapshot(id, noted, version)),
       withdraw: () => ports.records.writeSnapshot(id, record, over),
     });

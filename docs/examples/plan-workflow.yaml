@@ -40,7 +40,10 @@ jobs:
       - name: Plan
         if: ${{ !cancelled() }}
         env:
-          FAIL_ON: ${{ contains(github.event.pull_request.labels.*.name, 'delete-data') && 'refused' || 'refused,destructive' }}
+          # Each label lets one kind of change through.
+          FAIL_ON: >-
+            refused${{ !contains(github.event.pull_request.labels.*.name, 'delete-data') && ',destructive' || ''
+            }}${{ !contains(github.event.pull_request.labels.*.name, 'share-data') && ',exposure' || '' }}
         run: |
           printf '## %s\n\n' "$FOLDER" > "$RUNNER_TEMP/plan.md"
           chandler plan HEAD~ HEAD --path "$FOLDER" --markdown --fail-on "$FAIL_ON" >> "$RUNNER_TEMP/plan.md"

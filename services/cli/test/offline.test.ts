@@ -100,6 +100,16 @@ test.each([
   expect(await planOf(cwd, 'old.yaml', 'new.yaml')).toMatchObject({ changes: [{}], concerns: { destructive } });
 });
 
+test('--fail-on exposure catches masking that is removed from a PostgresCluster', async () => {
+  const sharing = (maskingSql) => {
+    const { spec, ...rest } = cluster();
+    return { ...rest, spec: { ...spec, sharedWith: [{ namespace: 'guest', allow: ['copy'], maskingSql }] } };
+  };
+  const cwd = await folderWith({ 'old.yaml': [sharing('DELETE FROM people')], 'new.yaml': [sharing(undefined)] });
+  const exitCodeOf = async (...sides) => (await planOf(cwd, ...sides, '--fail-on', 'exposure')).code;
+  expect([await exitCodeOf('old.yaml', 'new.yaml'), await exitCodeOf('new.yaml', 'old.yaml')]).toEqual([1, 0]);
+});
+
 test.each([
   ['16', '17', 'downtime'],
   ['17', '16', 'refused'],

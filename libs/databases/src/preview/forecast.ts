@@ -17,7 +17,8 @@ export type Call =
   | { do: 'snapshot' | 'delete-snapshot'; name: string };
 
 export interface Effect {
-  impact: Impact;
+  /** `exposing`: it lets somebody see data that they could not see before. */
+  impact: Impact | 'exposing';
   text: string;
   call?: Call;
 }

@@ -5,7 +5,7 @@ import { classFault } from '../core/class-rules.ts';
 import { originOf } from '../features/move/state.ts';
 import { digestOf } from '../model/names.ts';
 import { tenantNameOf } from '../model/tenancy.ts';
-import { accessForecasts } from './accesses.ts';
+import { accessForecasts, noteStrandedAccesses } from './accesses.ts';
 import { deleted, establish, establishDeparted, type Departure, type Fleet } from './establish.ts';
 import { noForecast, UNKNOWN, type Forecast } from './forecast.ts';
 import { within } from './reach.ts';
@@ -96,6 +96,7 @@ export async function preview(request: PreviewRequest): Promise<Map<KubeObject, 
     });
     lost.delete(claim);
   }
+  noteStrandedAccesses(forecasts, lost, after);
   for (const claim of [...added].filter(({ metadata }) => recent.has(keyOf(metadata)))) {
     forecasts
       .get(claim)

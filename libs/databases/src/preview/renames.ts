@@ -1,12 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CLAIM_ANNOTATIONS, type DatabaseClaim } from '@chandler/apis';
-import { keyOf, type ObjectRef } from '@chandler/kube';
-import { originOf } from '../features/move/state.ts';
-
-export function isMovedFrom(claim: DatabaseClaim, ref: ObjectRef): boolean {
-  const origin = originOf(claim);
-  return origin !== undefined && keyOf(origin) === keyOf(ref);
-}
+import { keyOf } from '@chandler/kube';
 
 /** Pairs new claims with removed ones that they resemble, the likeliest first. */
 export function findRenames(removed: DatabaseClaim[], added: DatabaseClaim[]): Map<DatabaseClaim, DatabaseClaim> {

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { classNameOf, DatabaseClaim, DatabaseClass, KINDS_WITH_DATA, PostgresCluster } from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
-import { isMovedFrom, reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
+import { exposuresBetween, reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf, type KubeObject } from '@chandler/kube';
 import { changeFaults, fieldName } from '@chandler/schema/validation';
 import { previewInParts } from '../preview-threads.ts';
 import { editsBetween, fleetOf, type Edit, type Entry, type Objects } from './objects.ts';
 import { backupsLost } from './postgres-backups.ts';
+import { editsAcrossRename, originsAmong } from './renames.ts';
 
 /** The gravest first. `retain`: the object goes and its data stays. */
 export const ACTIONS = ['delete', 'refused', 'downtime', 'retain', 'create', 'change'] as const;
@@ -54,12 +55,13 @@ export async function changesBetween(
     only: reachOf(bystanders).intersection(only),
   });
 
+  const originOf = originsAmong(was.claims);
   const changes: Change[] = [];
   for (const [id, entry] of new Map([...before, ...after])) {
     const [old, next] = [before.get(id), after.get(id)];
     const { kind, object, place } = entry;
-    const edits =
-      editsOf.get(id) ?? (next && kind === DatabaseClaim ? editsAcrossRename(object as DatabaseClaim, was.claims) : []);
+    const origin = !old && kind === DatabaseClaim ? originOf(object as DatabaseClaim) : undefined;
+    const edits = editsOf.get(id) ?? (origin ? editsAcrossRename(origin, object as DatabaseClaim) : []);
     const foreseen = forecasts.get((accepted.get(id) ?? entry).object);
     const untouched = old && next && edits.length === 0;
     if (untouched && isDeepStrictEqual(gistOf(foreseen), gistOf(anyway.get(old.object)))) continue;
@@ -69,6 +71,10 @@ export async function changesBetween(
       ? { effects: [], notes: [], refusal }
       : (foreseen ?? plainForecast(entry, old, next));
     if (untouched && kind === DatabaseClaim) forecast.notes.unshift(causeOf(object as DatabaseClaim, before, after));
+    const earlier = origin ?? old?.object;
+    // A paused object's consent counts all the same, because it is others that read it.
+    if (earlier && next && !rejections.get(id) && (kind === DatabaseClaim || kind === PostgresCluster))
+      forecast.effects.push(...exposuresBetween(earlier as DatabaseClaim, object as DatabaseClaim));
     const { namespace, name } = object.metadata;
     changes.push({
       kind: kind.kind,
@@ -87,12 +93,6 @@ export async function changesBetween(
 export function inOrder(changes: Change[]): Change[] {
   const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
   return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
-}
-
-/** A new claim inherits nothing of the spec of the claim whose database it takes. */
-function editsAcrossRename(claim: DatabaseClaim, earlier: DatabaseClaim[]): Edit[] {
-  const origin = claim.spec.movedFrom && earlier.find(({ metadata }) => isMovedFrom(claim, metadata));
-  return origin ? editsBetween({ ...origin, metadata: claim.metadata }, claim) : [];
 }
 
 /** For the kinds whose operators have no planner. */

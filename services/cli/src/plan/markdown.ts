@@ -5,7 +5,7 @@ import { detailsOf, summaryOf, titleOf, type Report } from './report.ts';
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;
-const GRAVE = ['delete', 'destructive', 'downtime', 'refused'];
+const GRAVE = ['delete', 'destructive', 'downtime', 'exposure', 'refused'];
 
 /** Escapes would still leave `@team`, `#1` and bare URLs live on GitHub. Only in a code span does text stay text. */
 const literal = (text: string): string => codeSpan(printable(text));

@@ -9,6 +9,7 @@ const SHOWN_LENGTH = 200;
 export const CONCERNS = {
   destructive: ({ effects }) => effects.some(({ impact }) => impact === 'destructive'),
   downtime: ({ effects }) => effects.some(({ impact }) => impact === 'disruptive'),
+  exposure: ({ effects }) => effects.some(({ impact }) => impact === 'exposing'),
   refused: ({ refusal }) => refusal !== undefined,
 } satisfies Record<string, (change: Change) => boolean>;
 export type Concern = keyof typeof CONCERNS;
@@ -45,7 +46,7 @@ export function detailsOf({ edits, effects, refusal, notes }: Change): [mark: st
     const text = value === undefined ? 'unset' : JSON.stringify(value);
     return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
   };
-  const marks = { safe: 'step', disruptive: 'downtime', destructive: 'destructive' };
+  const marks = { safe: 'step', disruptive: 'downtime', destructive: 'destructive', exposing: 'exposure' };
   return [
     ...edits.map(({ field, from, to }) => ['edit', `${field}: ${shown(from)} -> ${shown(to)}`]),
     ...effects.map(({ impact, text }) => [marks[impact], text]),

@@ -1,3 +1,4 @@
+import { CLAIM_ANNOTATIONS } from '@chandler/apis';
 import { describe, expect, test } from 'vitest';
 import { claim, databaseClass, folderWith, validationOf } from '../../test/chandler.ts';
 import { planned } from '../../test/planned.ts';
@@ -87,6 +88,53 @@ describe('plan', () => {
     const kept = await planned([...classes, old, access()], renamed(old.spec));
     expect(kept.new).not.toContain('sharedWith');
     expect(Object.keys(kept)).toEqual(['db', 'new']);
+  });
+
+  test('shows the deletion policy that a rename drops', async () => {
+    const annotations = { [CLAIM_ANNOTATIONS.deletionPolicy]: 'Retain', [CLAIM_ANNOTATIONS.rotate]: 'once' };
+    const { new: renamed } = await planned(
+      [...classes, claim('db', {}, { annotations })],
+      [...classes, claim('new', { movedFrom: { name: 'db' } })],
+    );
+    expect(renamed).toMatch(/deletion-policy.*"Retain" -> unset/);
+    expect(renamed).not.toContain('once');
+  });
+
+  test('names the accesses that a deleted claim leaves behind, unless it is protected', async () => {
+    const left = [...classes, access('read-only', 'shop')];
+    expect((await planned([...left, claim('db')], left)).db).toMatch(/left without a claim: shop\/it\./);
+    expect((await planned([...left, claim('db', { deletionProtection: true })], left)).db).not.toContain('shop/it');
+  });
+
+  const masked = (namespace) => ({ namespace, allow: ['copy'], maskingSql: 'DELETE FROM people' });
+  const guest = (...allow) => ({ namespace: 'guest', allow });
+  test.each([
+    [
+      'masking that is removed',
+      [masked('guest')],
+      [guest('copy')],
+      ['the copies that guest makes are no longer masked'],
+    ],
+    ["the owner's own masking", [masked('shop')], [], ['the copies that shop makes are no longer masked']],
+    ['a new copier', [], [guest('copy')], ['guest may copy the data without masking']],
+    [
+      'a login beside masked copies',
+      [masked('guest')],
+      [{ ...masked('guest'), allow: ['copy', 'read-only'] }],
+      ['guest may log in, and read the data without masking'],
+    ],
+    ['a new masked copier', [], [masked('guest')], []],
+    ['consent that is withdrawn', [masked('guest')], [], []],
+    ['a reader who may now write and copy', [guest('read-only')], [guest('read-write', 'copy')], []],
+  ])('says what is exposed by %s, in an edit and in a rename', async (_, had, has, expected) => {
+    const before = [...classes, claim('db', { sharedWith: had })];
+    for (const edited of [
+      claim('db', { sharedWith: has }),
+      claim('new', { sharedWith: has, movedFrom: { name: 'db' } }),
+    ]) {
+      const plan = (await planned(before, [...classes, edited]))[edited.metadata.name];
+      expect(plan.match(/(?<=^exposure: ).*/gm) ?? []).toEqual(expected);
+    }
   });
 
   test('deletes a shared database after its delay, and its server only after that', async () => {

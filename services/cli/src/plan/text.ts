@@ -5,6 +5,7 @@ import { detailsOf, summaryOf, titleOf, type Report } from './report.ts';
 const COLOURS: Record<string, 'red' | 'yellow' | 'green' | 'magenta'> = {
   delete: 'red',
   destructive: 'red',
+  exposure: 'red',
   refused: 'magenta',
   downtime: 'yellow',
   create: 'green',

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Network } from '@chandler/local-services';
 import { locate } from '@chandler/processes';
 import { databaseSettings, type Surroundings } from './operators.ts';
+import { inRepository } from './repository.ts';
 
 /** Linked one by one: the toolchain's whole folder would also put its node, python and openssl before the user's. */
 const DATABASE_CLIENTS = ['psql', 'mysql', 'valkey-cli'];
@@ -26,6 +27,8 @@ export async function writeShellFile({ folder, cluster, vault, valkey, network }
   }
   // With the user's home, it would write a cache there, and `vault login` would replace ~/.vault-token.
   await script('vault', `HOME=${quote(folder)} exec ${quote(locate('vault'))}`);
+  const chandler = [process.execPath, inRepository('infra/tools/package/chandler.js')];
+  await script('chandler', `exec ${chandler.map(quote).join(' ')}`);
 
   const variables = {
     KUBECONFIG: cluster.kubeconfig,

@@ -10,6 +10,7 @@ import { copyBundles, OPERATORS, startOperator } from './operators.ts';
 import { inRepository } from './repository.ts';
 import { writeOperatorFile, writeShellFile } from './shell.ts';
 import type { Supervisor } from './supervisor.ts';
+import { tenantRoles } from './tenant-roles.ts';
 import { describeWebsite, EXAMPLE_WEBSITE, proveServing } from './website.ts';
 
 /** Long enough to see a claim in Provisioning. */
@@ -106,5 +107,5 @@ export async function startUp({ lifetime, supervisor, folder, logs, withNode }: 
 
 async function applyRules(cluster: ControlPlane): Promise<void> {
   await cluster.namespace('platform-system');
-  await cluster.apply([inRepository('deploy/rbac'), inRepository('deploy/policies')]);
+  await cluster.apply([inRepository('deploy/rbac'), inRepository('deploy/policies'), ...(await tenantRoles())]);
 }

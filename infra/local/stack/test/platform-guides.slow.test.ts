@@ -161,6 +161,10 @@ describe.concurrent('the platform team, and whoever is on call', { timeout: 300_
     await run(['kubectl delete secret orders-credentials\n', ...commands(LOSSES, 'A Secret')].join(''));
     expect(await secret('password')).toBe(password);
     expect(await run(commands(LOSSES, "Read a claim's Vault record")[0])).toContain(password);
+    await run('vault kv metadata delete "secret/chandler/local/claims/$NS/db.$CLAIM"');
+    await run(commands(LOSSES, 'One Vault record')[0]);
+    await expect.poll(() => run(commands(LOSSES, 'One Vault record')[1]), OFTEN).toContain('Rebuilt');
+    expect(await secret('password')).toBe(password);
 
     const [listVersions, rollBack] = commands(RUNBOOK, 'RecordDamaged');
     const reconcile = 'kubectl annotate databaseclaim orders --overwrite infra.platform.example.com/rotate=$RANDOM';
@@ -204,6 +208,15 @@ describe.concurrent('the platform team, and whoever is on call', { timeout: 300_
     for (const id of ['first', 'second']) await run(`INSTALLATION=rehearsal VAULT_ID=${id}\n${accept}`);
     const marker = JSON.parse(await run('vault kv get -format=json secret/chandler/rehearsal/installation'));
     expect(marker.data.data).toEqual({ id: 'first', formerIds: 'second' });
+  });
+
+  it('add a tenant, who may then deploy claims in that namespace and no other', async ({ expect }) => {
+    const { run } = await newReader(stack, 'default', expect);
+    await run(commands(guide('add-a-tenant'), 'Without Argo CD')[0]);
+    const mayDeployIn = (namespace) =>
+      run(`kubectl auth can-i create databaseclaims -n ${namespace} --as dev --as-group billing-developers || true`);
+    await expect.poll(() => mayDeployIn('team-billing'), OFTEN).toBe('yes\n');
+    expect(await mayDeployIn('default')).toBe('no\n');
   });
 
   it('write classes', async ({ expect }) => {

@@ -34,16 +34,14 @@ const blocksOf = async (page, heading) => codeBlocks(await readFile(inRepository
 export async function newReader(stack, namespace, expect) {
   const home = await mkdtemp(join(stack.root, 'reader-'));
   const folder = join(home, 'work');
-  await Promise.all([mkdir(folder), mkdir(join(home, 'bin'))]);
+  await mkdir(folder);
   await symlink(inRepository('deploy'), join(folder, 'deploy'));
-  const chandler = [process.execPath, inRepository('infra/tools/package/chandler.js')].map(quote).join(' ');
-  await writeFile(join(home, 'bin/chandler'), `#!/bin/sh\nexec ${chandler} "$@"\n`, { mode: 0o755 });
   const saveShell = `{ export -p; declare -f; } >${quote(join(home, 'shell'))}`;
   await stack.paste([
     stack.commands()[0],
     `cd ${quote(home)}`,
     'cp "$KUBECONFIG" kubeconfig',
-    'export KUBECONFIG=$PWD/kubeconfig PATH=$PWD/bin:$PATH',
+    'export KUBECONFIG=$PWD/kubeconfig',
     `kubectl create namespace ${namespace} --dry-run=client --output=yaml | kubectl apply --server-side -f -`,
     `kubectl config set-context --current --namespace ${namespace}`,
     saveShell,

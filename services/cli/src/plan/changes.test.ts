@@ -32,7 +32,7 @@ test.each([
     'growth past the quota',
     [plain, db],
     [databaseClass({ quota: { storageGB: 30 } }), claim('db', { storageGB: 31 })],
-    /QuotaExceeded: storageGB 31 is too much: shop has 30 GB left of the 30 GB that class staging allows/,
+    /QuotaExceeded: storageGB 31 is too much: shop has 30 GB left for this claim, of the 30 GB that class staging allows/,
   ],
   [
     'a raised quota',

@@ -1,5 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { classNameOf, DatabaseClaim, DatabaseClass, KINDS_WITH_DATA, PostgresCluster } from '@chandler/apis';
+import {
+  CLAIM_ANNOTATIONS,
+  classNameOf,
+  DatabaseClaim,
+  DatabaseClass,
+  KINDS_WITH_DATA,
+  PostgresCluster,
+} from '@chandler/apis';
 import { PAUSED_ANNOTATION } from '@chandler/controller';
 import { exposuresBetween, reachAmong, type Forecast, type PreviewRequest } from '@chandler/databases/preview';
 import { keyOf, type KubeObject } from '@chandler/kube';
@@ -75,6 +82,8 @@ export async function changesBetween(
     // A paused object's consent counts all the same, because it is others that read it.
     if (earlier && next && !rejections.get(id) && (kind === DatabaseClaim || kind === PostgresCluster))
       forecast.effects.push(...exposuresBetween(earlier as DatabaseClaim, object as DatabaseClaim));
+    if (earlier && next && kind === DatabaseClaim && losesRetain(earlier, object as DatabaseClaim, after))
+      forecast.notes.push('From now on, deleting the claim will delete its database.');
     const { namespace, name } = object.metadata;
     changes.push({
       kind: kind.kind,
@@ -93,6 +102,14 @@ export async function changesBetween(
 export function inOrder(changes: Change[]): Change[] {
   const order = (change: Change): string => `${ACTIONS.indexOf(change.action)} ${change.kind} ${keyOf(change)}`;
   return changes.sort((a, b) => order(a).localeCompare(order(b), 'en'));
+}
+
+function losesRetain(earlier: KubeObject, claim: DatabaseClaim, after: Objects): boolean {
+  const retains = ({ metadata }: KubeObject): boolean =>
+    metadata.annotations?.[CLAIM_ANNOTATIONS.deletionPolicy] === 'Retain';
+  if (!retains(earlier) || retains(claim) || claim.spec.adopt?.observeOnly) return false;
+  const databaseClass = after.get(`${DatabaseClass.kind} ${classNameOf(claim)}`)?.object as DatabaseClass | undefined;
+  return databaseClass?.spec.deletionPolicy !== 'Retain';
 }
 
 /** For the kinds whose operators have no planner. */

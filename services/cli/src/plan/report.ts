@@ -35,7 +35,13 @@ export function summaryOf({ faults, changes, concerns }: Report): string {
     (action) => [changes.filter((change) => change.action === action).length, action] as const,
   );
   const listed = counts.filter(([count]) => count > 0).map((pair) => pair.join(' '));
-  return `Plan: ${listed.join(', ')}.${concerns.destructive > 0 ? ` Destructive for ${counted(concerns.destructive, 'object')}.` : ''}`;
+  return [
+    `Plan: ${listed.join(', ')}.`,
+    concerns.destructive > 0 && `Destructive for ${counted(concerns.destructive, 'object')}.`,
+    concerns.exposure > 0 && `Exposes the data of ${counted(concerns.exposure, 'object')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export const titleOf = (change: Change): string => `${change.kind} ${keyOf(change)}`;

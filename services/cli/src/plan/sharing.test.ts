@@ -100,6 +100,13 @@ describe('plan', () => {
     expect(renamed).not.toContain('once');
   });
 
+  test('says what a claim loses with its Retain, unless its class retains it too', async () => {
+    const retained = claim('db', {}, { annotations: { [CLAIM_ANNOTATIONS.deletionPolicy]: 'Retain' } });
+    const planIn = async (databaseClass) => (await planned([databaseClass, retained], [databaseClass, claim('db')])).db;
+    expect(await planIn(databaseClass())).toContain('deleting the claim will delete its database');
+    expect(await planIn(databaseClass({ deletionPolicy: 'Retain' }))).not.toContain('will delete');
+  });
+
   test('names the accesses that a deleted claim leaves behind, unless it is protected', async () => {
     const left = [...classes, access('read-only', 'shop')];
     expect((await planned([...left, claim('db')], left)).db).toMatch(/left without a claim: shop\/it\./);
@@ -116,6 +123,18 @@ describe('plan', () => {
       ['the copies that guest makes are no longer masked'],
     ],
     ["the owner's own masking", [masked('shop')], [], ['the copies that shop makes are no longer masked']],
+    [
+      'masking that is made blank',
+      [masked('guest')],
+      [{ ...masked('guest'), maskingSql: ' ' }],
+      ['the copies that guest makes are no longer masked'],
+    ],
+    [
+      'masking that is commented out',
+      [masked('guest')],
+      [{ ...masked('guest'), maskingSql: '-- DELETE FROM people' }],
+      ['the copies that guest makes are masked by other SQL'],
+    ],
     ['a new copier', [], [guest('copy')], ['guest may copy the data without masking']],
     [
       'a login beside masked copies',

@@ -1,3 +1,4 @@
+import type { DatabaseClaim } from '@chandler/apis';
 import type { Logger, Meter } from '@chandler/telemetry';
 import { amazonAuthorities } from './adapters/aws/authorities.ts';
 import { AwsCloud, type CloudOptions } from './adapters/aws/cloud.ts';
@@ -26,6 +27,8 @@ export interface ConnectOptions {
   beforeVaultWrite?: () => void;
   /** Has a claim reconciled. Only the operator gives it, and so only it reads AWS's events and tidies up there. */
   wake?: (ref: ClaimRef) => void;
+  /** The claims in the operator's cache. */
+  claims?: () => DatabaseClaim[];
   sharing: Sharing | undefined;
   neighbours: Neighbours;
   installation: () => Promise<Installation>;
@@ -46,6 +49,7 @@ export function connectPorts(config: Config, options: ConnectOptions): RealPorts
     assertLeading,
     beforeVaultWrite: beforeWrite,
     wake = () => undefined,
+    claims,
     neighbours,
     installation,
     ...shared
@@ -73,7 +77,7 @@ export function connectPorts(config: Config, options: ConnectOptions): RealPorts
     }),
     sql: viaServers(sql, servers),
     copier: streamingCopier((master) => withAdmin(master, servers), options.signal),
-    quota: new QuotaDesk(records, wake),
+    quota: new QuotaDesk(records, wake, claims),
     requests: new PastRequests(timeoutMs),
     mutex: new KeyedMutex(),
     now: Date.now,

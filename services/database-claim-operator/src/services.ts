@@ -54,6 +54,7 @@ export class Services {
       assertLeading,
       beforeVaultWrite: assertLeading,
       wake,
+      claims: () => term.objects(DatabaseClaim),
       neighbours: neighboursOf(term),
       installation: () => this.installation(),
       sharing,

@@ -95,6 +95,19 @@ describe.concurrent('a lost Vault record', () => {
     expect(tenant.passwordChanges()).toEqual([]);
   });
 
+  test("frees none of its namespace's quota, and is rebuilt once that has been counted", async ({ expect }) => {
+    const tenant = await world.tenant({ quota: { storageGB: 50 } });
+    const claim = await tenant.readyClaim({ storageGB: 30 });
+    await tenant.sweeps(1);
+    await claim.loseRecord();
+
+    const rival = await tenant.claim({ storageGB: 40 }, { name: 'rival' });
+
+    expect((await rival.stalled('QuotaExceeded')).message).toContain('has 20 GB left');
+    await claim.event('RecordRebuilt');
+    expect(rival.database()).toBeUndefined();
+  });
+
   test('that was only soft-deleted is rebuilt before its database is deleted', async ({ expect }) => {
     const claim = await (await world.tenant(OF_MASTER)).readyClaim();
     const { password } = await claim.secret();

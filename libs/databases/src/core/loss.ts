@@ -26,7 +26,7 @@ export function askForConsent({ claim }: Situation, reason: Refusal['reason'], f
   const { adopt, restoreFrom } = claim.spec;
   const restore = restoreFrom
     ? `To restore, change spec.restoreFrom, or confirm it with the annotation ${CLAIM_ANNOTATIONS.restore}=${token}`
-    : 'To restore, set spec.restoreFrom';
+    : 'To restore, set spec.restoreFrom, for example to {awsSnapshot: <name>}';
   const empty = `to start empty, annotate the claim with ${CLAIM_ANNOTATIONS.startEmpty}=${token}`;
   const message = `${facts}. ${restore}; ${empty}${adopt ? ' (either way, first remove spec.adopt)' : ''}`;
   return { reason, message, consentToken: token };

@@ -20,8 +20,7 @@ export interface Stored<T> {
 }
 
 /** What a claim counts against its namespace's quota. */
-export interface Usage {
-  namespace: string;
+export interface Usage extends ClaimRef {
   className: string;
   storageGB: number;
   /** Those that hold parameters of the claim's own. */

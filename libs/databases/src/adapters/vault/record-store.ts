@@ -161,7 +161,7 @@ export class RecordStore implements Records {
     const ref = { namespace, name };
     const live = unlessDeleted(record);
     const usage = live && {
-      namespace: ref.namespace,
+      ...ref,
       className: live.className,
       storageGB: storageOf(live),
       parameterGroups: parameterGroupsOf(live),

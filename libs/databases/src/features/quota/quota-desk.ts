@@ -1,8 +1,9 @@
-import type { DatabaseClass } from '@chandler/apis';
+import type { DatabaseClaim, DatabaseClass } from '@chandler/apis';
 import { KeyedMutex } from '../../model/keyed-mutex.ts';
 import { sameAccount, type ClaimRef } from '../../model/names.ts';
 import type { Quota, QuotaRequest, Records, Usage } from '../../model/ports.ts';
 import type { Refusal } from '../../model/verdict.ts';
+import { unrecordedUsage } from './unrecorded.ts';
 
 /** A fifth of what RDS gives an account in one region. */
 const DEFAULT_PARAMETER_GROUPS = 10;
@@ -11,12 +12,14 @@ const DEFAULT_PARAMETER_GROUPS = 10;
 export class QuotaDesk implements Quota {
   readonly #records: Records;
   readonly #wake: (ref: ClaimRef) => void;
+  readonly #claims: () => DatabaseClaim[];
   readonly #mutex = new KeyedMutex();
   readonly #turnedAway = new Map<string, Set<string>>();
 
-  constructor(records: Records, wake: (ref: ClaimRef) => void) {
+  constructor(records: Records, wake: (ref: ClaimRef) => void, claims: () => DatabaseClaim[] = () => []) {
     this.#records = records;
     this.#wake = wake;
+    this.#claims = claims;
   }
 
   admit(
@@ -30,7 +33,10 @@ export class QuotaDesk implements Quota {
       // Noted before counting, so that room freed meanwhile is not missed.
       this.#turnedAway.set(namespace, (this.#turnedAway.get(namespace) ?? new Set<string>()).add(name));
       const others = await this.#records.othersOf(request, cluster);
-      const ofClass = others.filter(({ className }) => className === databaseClass.metadata.name);
+      const unrecorded = await unrecordedUsage(this.#records, this.#claims(), request, others);
+      // Their next reconcile rebuilds the record.
+      for (const ref of unrecorded) this.#wake(ref);
+      const ofClass = [...others, ...unrecorded].filter(({ className }) => className === databaseClass.metadata.name);
       const refusal = quotaRefusal(databaseClass, request, ofClass) ?? groupRefusal(databaseClass, request, others);
       if (refusal) return refusal;
       this.#turnedAway.get(namespace)?.delete(name);
@@ -57,7 +63,7 @@ function quotaRefusal({ metadata, spec }: DatabaseClass, request: QuotaRequest, 
   }
   const left = Math.max(0, total - others.reduce((sum, other) => sum + other.storageGB, 0));
   if (storageGB <= left) return undefined;
-  const message = `storageGB ${storageGB} is too much: ${namespace} has ${left} GB left of the ${total} GB that ${by} allows; lower it or ask for a larger quota`;
+  const message = `storageGB ${storageGB} is too much: ${namespace} has ${left} GB left for this claim, of the ${total} GB that ${by} allows; lower it or ask for a larger quota`;
   return { reason, message };
 }
 

@@ -63,7 +63,7 @@ export const restoreFeature: Feature = {
   plan({ situation, record, resource, database }) {
     const key = restoreKeyOf(situation.claim);
     if (!key || key === appliedRestoreKey.of(resource)) return {};
-    const message = `${database.identifier} exists, so restoreFrom does nothing. Restore into a claim of another name`;
+    const message = `${database.identifier} exists, so restoreFrom does nothing. Restore into a claim of another name, or replace this one's data with spec.rollback`;
     const notice = warning('RestoreIgnored', message);
     return {
       steps: [save('restore-applied', withResource(record, appliedRestoreKey.with(resource, key)), { notice })],

@@ -2,8 +2,7 @@ import { keyOf } from '@chandler/kube';
 import type { Finding } from '../manifests/check.ts';
 import { counted } from '../terminal.ts';
 import { ACTIONS, type Change } from './changes.ts';
-
-const SHOWN_LENGTH = 200;
+import { describeEdit } from './edit-text.ts';
 
 /** What `--fail-on` can name. */
 export const CONCERNS = {
@@ -48,13 +47,9 @@ export const titleOf = (change: Change): string => `${change.kind} ${keyOf(chang
 
 /** Each with the word that marks it. The text may hold anything that a user wrote. */
 export function detailsOf({ edits, effects, refusal, notes }: Change): [mark: string, text: string][] {
-  const shown = (value: unknown): string => {
-    const text = value === undefined ? 'unset' : JSON.stringify(value);
-    return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH)}…` : text;
-  };
   const marks = { safe: 'step', disruptive: 'downtime', destructive: 'destructive', exposing: 'exposure' };
   return [
-    ...edits.map(({ field, from, to }) => ['edit', `${field}: ${shown(from)} -> ${shown(to)}`]),
+    ...edits.flatMap(describeEdit).map((text) => ['edit', text]),
     ...effects.map(({ impact, text }) => [marks[impact], text]),
     ...(refusal ? [['refused', `${refusal.reason}: ${refusal.message}`]] : []),
     ...notes.map((note) => ['note', note]),

@@ -1,4 +1,4 @@
-import { DatabaseClaim, DatabaseSnapshot } from '@chandler/apis';
+import { CLAIM_ANNOTATIONS, DatabaseClaim, DatabaseSnapshot } from '@chandler/apis';
 import type { Credentials } from '@chandler/databases';
 import { findCondition, Namespace } from '@chandler/kube';
 import { insist } from '../tenants/insist.ts';
@@ -29,6 +29,11 @@ async function takeSnapshot(application: Application): Promise<void> {
   await application.until('its snapshot', isTaken);
 }
 
+async function deleteAndApply(application: Application): Promise<void> {
+  await insist(() => application.kube.delete(DatabaseClaim, application.ref()));
+  await application.apply();
+}
+
 async function rename(application: Application, n: number): Promise<void> {
   const { name, spec } = application.claim;
   await application.commit({ claims: { renamed: { ...spec, movedFrom: { name } } } }, { pruneFirst: n < 3 });
@@ -48,10 +53,13 @@ async function switchToCopy(application: Application): Promise<Credentials> {
 }
 
 export const EPISODES = {
-  deleteAndApply: {
+  deleteAndApply: { play: deleteAndApply },
+
+  deleteRetained: {
     async play(application) {
-      await insist(() => application.kube.delete(DatabaseClaim, application.ref()));
-      await application.apply();
+      const metadata = { annotations: { [CLAIM_ANNOTATIONS.deletionPolicy]: 'Retain' } };
+      await insist(() => application.kube.patch(DatabaseClaim, application.ref(), { metadata }));
+      await deleteAndApply(application);
     },
   },
 

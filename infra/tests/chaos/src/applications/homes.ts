@@ -1,4 +1,4 @@
-import type { DatabaseClaim, DatabaseClass } from '@chandler/apis';
+import type { DatabaseClaim, DatabaseClass, Engine } from '@chandler/apis';
 import { REGION_WITH_ENGINES } from '../installation/installation.ts';
 
 export const SHARED_CLASS = 'shared';
@@ -11,7 +11,7 @@ export const APPLICATION_CLASSES = {
   [SHARED_CLASS]: { server: SHARED_SERVER },
 } as Record<string, DatabaseClass['spec']>;
 
-export type Home = Partial<DatabaseClaim['spec']> & { engine: 'postgres' | 'redis' };
+export type Home = Partial<DatabaseClaim['spec']> & { engine: Engine };
 
 const onSharedServer: Home = { engine: 'postgres', className: SHARED_CLASS };
 
@@ -20,13 +20,14 @@ export const HOMES: Record<string, Home> = {
   'on-instance': { engine: 'postgres', className: 'instance', storageGB: 20 },
   'with-replica': { engine: 'postgres', className: 'instance', storageGB: 20, readReplicas: 1 },
   'on-aurora': { engine: 'postgres', className: 'aurora' },
+  'on-mysql': { engine: 'mysql', className: 'instance', storageGB: 20 },
   'on-redis': { engine: 'redis', className: 'instance' },
   'on-shared-1': onSharedServer,
   'on-shared-2': onSharedServer,
   'on-shared-3': onSharedServer,
 };
 
-/** A database on a shared server cannot be rolled back, and Redis cannot be branched. */
+/** A database on a shared server cannot be rolled back, and only PostgreSQL can be branched onto it. */
 export function suits(episode: string, { engine, className }: Home): boolean {
-  return /rollback/i.test(episode) ? className !== SHARED_CLASS : episode !== 'branch' || engine !== 'redis';
+  return /rollback/i.test(episode) ? className !== SHARED_CLASS : episode !== 'branch' || engine === 'postgres';
 }

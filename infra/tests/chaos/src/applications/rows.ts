@@ -9,7 +9,7 @@ export function entriesOf({ data = {} }: Secret): Record<string, string> {
 export function credentialsIn(entries: Record<string, string>): Credentials {
   const { type, host = '', port, username = '', password = '', database, 'ca.crt': ca = '' } = entries;
   return {
-    engine: type === 'redis' ? 'redis' : 'postgres',
+    engine: type === 'redis' || type === 'mysql' ? type : 'postgres',
     host,
     port: Number(port),
     username,
@@ -23,8 +23,14 @@ export const addressOf = ({ host, port, database = '' }: Credentials): string =>
 
 /** `row` has only letters, digits and hyphens. */
 export async function writeRow(credentials: Credentials, row: string): Promise<void> {
-  if (credentials.engine === 'redis') await withRedis(credentials, (client) => client.sadd('kept', row));
-  else await sql.query(credentials, `CREATE TABLE IF NOT EXISTS kept (v text); INSERT INTO kept VALUES ('${row}')`);
+  if (credentials.engine === 'redis') {
+    await withRedis(credentials, (client) => client.sadd('kept', row));
+    return;
+  }
+  const statements = ['CREATE TABLE IF NOT EXISTS kept (v text)', `INSERT INTO kept VALUES ('${row}')`];
+  // Our MySQL sessions take one statement at a time.
+  for (const text of credentials.engine === 'mysql' ? statements : [statements.join('; ')])
+    await sql.query(credentials, text);
 }
 
 /** Undefined if they cannot be read. */

@@ -8,6 +8,7 @@ import { EventRecorder } from '../events/event-recorder.ts';
 import type { OperatorSettings } from '../operator/settings.ts';
 import { WorkQueue, type Next } from '../queue/work-queue.ts';
 import type { Reconciled } from '../status/outcome.ts';
+import { StatusWrites } from '../status/status-writes.ts';
 import { contained } from './contained.ts';
 import { cacheReader } from './context.ts';
 import { controllerMetrics } from './controller-metrics.ts';
@@ -101,6 +102,7 @@ export function runnerFor<Services>(
     start({ kube, services, signal }) {
       const events = new EventRecorder(kube, operatorName);
       const contention = new Contention(settings.CHANDLER_CONTENTION_WINDOW);
+      const statusWrites = new StatusWrites(controller, sources.primary, enqueue);
       const machinery = {
         controller,
         services,
@@ -108,6 +110,7 @@ export function runnerFor<Services>(
         kube,
         events,
         contention,
+        statusWrites,
         enqueue,
         operatorName,
         timeoutMs,
@@ -125,6 +128,7 @@ export function runnerFor<Services>(
       });
       queue = started;
       const running = new AsyncDisposableStack();
+      running.use(statusWrites);
       running.defer(async () => {
         await started.stop();
         queue = undefined;

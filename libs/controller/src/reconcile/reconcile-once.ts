@@ -9,6 +9,7 @@ import type { EventRecorder, EventReport } from '../events/event-recorder.ts';
 import { isPaused } from '../status/next-status.ts';
 import { StalledError, type Outcome, type Reconciled, type Released } from '../status/outcome.ts';
 import { reportOutcome, reportPause, warningsFor } from '../status/report.ts';
+import type { StatusWrites } from '../status/status-writes.ts';
 import { contextFor, type AnyContext } from './context.ts';
 import type { Sources } from './triggers.ts';
 
@@ -19,6 +20,7 @@ export interface Machinery<Services> {
   kube: KubeClient;
   events: EventRecorder;
   contention: Contention;
+  statusWrites: StatusWrites;
   enqueue: (ref: ObjectRef) => void;
   operatorName: string;
   /** Those that the operator watches, if not all. */

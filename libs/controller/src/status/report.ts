@@ -2,21 +2,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { findCondition, type KubeClient, type Live } from '@chandler/kube';
 import type { Controller } from '../definition.ts';
 import type { EventReport } from '../events/event-recorder.ts';
-import type { Sources } from '../reconcile/triggers.ts';
 import { foreignStatusPatch } from './foreign-status.ts';
 import { pausedStatus, statusAfter } from './next-status.ts';
 import type { Outcome, Reconciled, StandardStatus } from './outcome.ts';
+import type { StatusWrites } from './status-writes.ts';
 
 interface Parts {
   controller: Controller;
-  sources: Sources;
+  statusWrites: StatusWrites;
   kube: KubeClient;
   signal: AbortSignal;
 }
 
 /** Writes the status, if it has changed. The write fails rather than go over a newer version of the object. */
 export async function reportOutcome(object: Live<Reconciled>, outcome: Outcome, parts: Parts): Promise<void> {
-  const { controller, sources, kube, signal } = parts;
+  const { controller, statusWrites, kube, signal } = parts;
   const { for: kind } = controller;
   if (kind.status === 'standard') return replaceStatus(object, statusAfter(object, outcome, new Date()), parts);
 
@@ -25,9 +25,7 @@ export async function reportOutcome(object: Live<Reconciled>, outcome: Outcome, 
   if (!controller.writesStatus)
     throw new Error(`the ${kind.kind} controller needs \`writesStatus\` to return a status`);
   const patch = { metadata: { resourceVersion: object.metadata.resourceVersion }, status };
-  await sources.primary.write(object.metadata, controller, () =>
-    kube.patchStatus(kind, object.metadata, patch, { signal }),
-  );
+  await statusWrites.send(object, () => kube.patchStatus(kind, object.metadata, patch, { signal }));
 }
 
 export async function reportPause(object: Live<Reconciled>, parts: Parts): Promise<void> {
@@ -48,8 +46,8 @@ export function warningsFor(
 }
 
 async function replaceStatus(object: Live<Reconciled>, status: StandardStatus, parts: Parts): Promise<void> {
-  const { controller, sources, kube, signal } = parts;
+  const { controller, statusWrites, kube, signal } = parts;
   if (isDeepStrictEqual(JSON.parse(JSON.stringify(status)), object.status)) return;
   const next: Reconciled = { ...object, metadata: { ...object.metadata, managedFields: undefined }, status };
-  sources.primary.record(await kube.replaceStatus(controller.for, next, { signal }), controller);
+  await statusWrites.send(object, () => kube.replaceStatus(controller.for, next, { signal }));
 }

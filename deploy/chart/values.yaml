@@ -113,7 +113,7 @@ serviceDefaults:
   enabled: true
   replicas: 3
   logLevel: info
-  # Enough for 10,000 Websites or 1,000 claims; see docs/design/performance.md.
+  # Enough for several thousand Websites or 1,000 claims; see docs/design/performance.md.
   resources:
     requests:
       cpu: 50m

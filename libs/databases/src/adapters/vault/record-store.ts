@@ -3,9 +3,10 @@ import { AccessRecord, ServerRecord } from '../../model/access-record.ts';
 import { CannotProceed } from '../../model/errors.ts';
 import { newToken, type ClaimRef } from '../../model/names.ts';
 import type { Records, Stored, Usage } from '../../model/ports.ts';
-import { parameterGroupsOf, servingOf, storageOf, unlessDeleted, type ClaimRecord } from '../../model/record.ts';
+import { servingOf, unlessDeleted, type ClaimRecord } from '../../model/record.ts';
 import type { Catalogue } from '../../model/situation.ts';
 import { SnapshotRecord } from '../../model/snapshot-record.ts';
+import { usageOf } from '../../model/usage.ts';
 import { openRecord, parse, readable, schemaFor } from './formats.ts';
 import type { KvClient } from './kv.ts';
 
@@ -160,18 +161,12 @@ export class RecordStore implements Records {
   #remember({ namespace, name }: ClaimRef, record: ClaimRecord | undefined): void {
     const ref = { namespace, name };
     const live = unlessDeleted(record);
-    const usage = live && {
-      ...ref,
-      className: live.className,
-      storageGB: storageOf(live),
-      parameterGroups: parameterGroupsOf(live),
-    };
     // Any cluster's new claim may take a database that has none.
     const { phase, served } = servingOf(live)?.life ?? {};
     const writer = phase === 'retained' || phase === 'waiting' ? undefined : live?.holder;
     this.#known.set(this.#pathOf('claims', ref), {
       ref,
-      usage,
+      usage: usageOf(ref, record),
       resourceId: served?.resourceId,
       writer,
       at: performance.now(),

@@ -4,6 +4,7 @@ import { onlyObserves } from '../../core/annotations.ts';
 import { CannotProceed } from '../../model/errors.ts';
 import type { ClaimRef } from '../../model/names.ts';
 import type { Records, Usage } from '../../model/ports.ts';
+import { usageOf } from '../../model/usage.ts';
 
 /** The claims beside `own` that serve although Vault has lost their record. Nothing announces such a loss. */
 export async function unrecordedUsage(
@@ -22,7 +23,12 @@ export async function unrecordedUsage(
     const stored = await records.read({ namespace, name }).catch((error: unknown) => {
       if (!(error instanceof CannotProceed)) throw error;
     });
-    if (stored?.record) continue;
+    if (stored?.record) {
+      // It may also have been rebuilt since `recorded` was listed.
+      const usage = usageOf({ namespace, name }, stored.record);
+      if (usage) found.push(usage);
+      continue;
+    }
     const { storageGB, readReplicas = 0 } = claim.spec;
     const className = classNameOf(claim);
     found.push({ namespace, name, className, storageGB: storageGB * (1 + readReplicas), parameterGroups: [] });

@@ -97,6 +97,32 @@ describe('a rename', () => {
     }
   });
 
+  test("that is reverted half-way leaves the old claim's tags on redis, at whichever write the operator crashes", async () => {
+    const spec = { engine: 'redis', ...production };
+    for (let at = 0, crashed = true; crashed; at++) {
+      const it = startInstallation();
+      await (await it.withRow(spec, { name: 'old' })).remove();
+      // The tags change, and the description, which is all that listings show, does not.
+      const claim = it.apply({ ...spec, ...fromOld });
+      it.shared.crash = {
+        get at() {
+          return it.shared.writes.at(-1) === 'AWS tag' ? it.shared.writes.length : -1;
+        },
+        lands: false,
+      };
+      await it.round();
+      expect(claim.databases()[0].tags).toMatchObject({ 'infra.platform.example.com/claim': 'db' });
+
+      await claim.remove();
+      it.shared.crash = { at: it.shared.writes.length + at, lands: true };
+      const back = await it.claim(spec, { name: 'old' });
+      crashed = !it.shared.crash;
+
+      expect(back.database().tags, `write ${at}`).toMatchObject({ 'infra.platform.example.com/claim': 'old' });
+      expect([back.reason(), back.contents().rows]).toEqual(['Provisioned', ['precious']]);
+    }
+  });
+
   test('in staging, after the old database has gone, restores its final snapshot', async () => {
     const it = startInstallation();
     await (await it.withRow({}, { name: 'old' })).remove();

@@ -107,6 +107,8 @@ export const Resource = z.object({
   adopted: z.object({ protected: z.boolean() }).optional(),
   /** The digests of claims that it has moved from, whose tags it may still carry. */
   formerClaims: z.array(z.string()).optional(),
+  /** Set while tags that listings do not show are being changed. After a revert, nothing else may tell that they were. */
+  retagging: z.boolean().optional(),
   /** Set on a copy that holds no data of its own. It gets no final snapshot, and leaves no history. */
   disposable: z.boolean().optional(),
   /** On a read replica: the role of its source. */
